@@ -1,0 +1,1 @@
+//! A DOS machine for people who write 16-bit assembly.
