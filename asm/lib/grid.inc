@@ -92,6 +92,18 @@ draw_square:
         je      draw_string
         ret
 
+; Draws an empty square with its number, from 1 to 9.
+;   takes     CL = the square, BL = the colour
+;   clobbers  AL, CH, DX, SI
+draw_numbered_square:
+        mov     ch, EMPTY
+        call    draw_square
+        call    square_place
+        add     dx, MIDDLE_OFFSET
+        mov     al, cl
+        add     al, '1'
+        jmp     draw_character
+
 ; Marks a winning line, with pointers as well as colour so that it shows in plain text.
 ;   takes     AX = its squares, CH = the symbol that they hold
 ;   clobbers  AX, BL, CL, DX, SI, DI
