@@ -50,8 +50,8 @@ moves_option:       db "/MOVES", 0
 code_option:        db "/CODE", 0
 usage_text:         db "Usage: replay [N], replay /MOVES N or replay /CODE 1234567", 0
 bad_code_text:      db "Bad code: give one number from 0 to 255167.", 0
-bad_game_text:      db "Illegal or unfinished game: give its squares in order, as digits from 1 to 9,"
-                    db CR, LF, "each at most once, up to the move that wins or fills the board.", 0
+bad_game_text:      db "Illegal or unfinished game: give its squares in order, as digits", CR, LF
+                    db "from 1 to 9, each once, up to the move that wins or fills the board.", 0
 of_text:            db " of ", 0
 
 ; These two are indexed by what a square holds.

@@ -22,9 +22,9 @@ GRID_ROW            equ 4
 GRID_COLUMN         equ 22
 LEFT_PANEL          equ 5
 RIGHT_PANEL         equ 61
-SCORE_PLACE         equ place(7, RIGHT_PANEL + 9)
+SCORE_PLACE         equ place(7, RIGHT_PANEL + 10)
 LEVEL_PLACE         equ place(13, RIGHT_PANEL)
-CODE_PLACE          equ place(22, RIGHT_PANEL - 2)
+CODE_PLACE          equ place(22, RIGHT_PANEL - 1)
 MESSAGE_PLACE       equ place(22, LEFT_PANEL)
 MESSAGE_WIDTH       equ 71
 

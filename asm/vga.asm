@@ -37,8 +37,8 @@ PANEL               equ 45              ; the column where the right-hand side s
 STATUS_PLACE        equ place(19, PANEL)
 STATUS_WIDTH        equ 32
 COMMAND_PLACE       equ place(23, PANEL + 1)
-MESSAGE_PLACE       equ place(27, 4)
-MESSAGE_WIDTH       equ 72
+MESSAGE_PLACE       equ place(27, 3)
+MESSAGE_WIDTH       equ 74
 
 CROSS_COLOUR        equ YELLOW
 CIRCLE_COLOUR       equ LIGHT_CYAN
@@ -57,6 +57,8 @@ GRID_BOTTOM         equ GRID_TOP + 3 * SQUARE_SIZE
 CROSS_REACH         equ 26
 CIRCLE_RADIUS       equ 29
 STROKE_OVERSHOOT    equ 38              ; how far the stroke runs past the end squares' centres
+RULE_Y              equ 166             ; the line under `How to play`
+RULE_RIGHT          equ 628
 LOGO_TOP            equ 68
 LOGO_BOTTOM         equ LOGO_TOP + 40
 LOGO_MIDDLE         equ LOGO_TOP + 20
@@ -64,9 +66,9 @@ LOGO_MIDDLE         equ LOGO_TOP + 20
 %include "lib/draw.inc"
 %include "lib/typed.inc"
 
-; box ROW, COLUMN, HEIGHT, WIDTH: a frame through the middle of the cells around some text.
+; box ROW, COLUMN, HEIGHT, WIDTH: a frame around some text, which keeps out of the text's cells.
 %macro box 4
-        frame   (%2) * CELL_WIDTH - CELL_WIDTH / 2 - CELL_WIDTH, \
+        frame   (%2 - 1) * CELL_WIDTH - CELL_WIDTH / 2, \
                 (%1) * CELL_HEIGHT - CELL_HEIGHT / 2, \
                 (%2 + %4) * CELL_WIDTH + CELL_WIDTH / 2, \
                 (%1 + %3) * CELL_HEIGHT + CELL_HEIGHT / 2
@@ -103,14 +105,14 @@ captions:
         caption 14, PANEL, CROSS_COLOUR, "X"
         caption 15, PANEL, CIRCLE_COLOUR, "C"
         caption 14, PANEL + 13, WHITE, "c", "s"
-        caption 21, PANEL, BOX_COLOUR, "Command"
-        caption 25, 4, BOX_COLOUR, "Message"
+        caption 21, PANEL + 1, BOX_COLOUR, "Command"
+        caption 25, 3, BOX_COLOUR, "Message"
         dw      END_OF_CAPTIONS
 
 boxes:  box     1, 3, 1, 75
         box     23, PANEL + 1, 1, 32
         box     27, 3, 1, 75
-        path    PANEL * CELL_WIDTH, 166, 78 * CELL_WIDTH + 4, 166
+        path    PANEL * CELL_WIDTH, RULE_Y, RULE_RIGHT, RULE_Y
         dw      END_OF_PATHS
 
 grid:   path    GRID_LEFT + SQUARE_SIZE, GRID_TOP, GRID_LEFT + SQUARE_SIZE, GRID_BOTTOM
@@ -201,7 +203,7 @@ draw_diagonal:
 ;   takes     AX = its squares
 ;   clobbers  AX, BX, CX, DX, SI, DI
 draw_win:
-        mov     word [pen], broad_pen
+        mov     word [pen], medium_pen  ; narrower than a cross's arm, so as not to hide it
         mov     byte [ink], STROKE_COLOUR
         mov     bx, ax
         mov     al, -1

@@ -76,7 +76,7 @@ rank_game:
 ;   returns   the squares at DI, CX = how many; CF set if no game has that code
 ;   clobbers  nothing
 unrank_game:
-        save    ax, bx, dx, si, bp, di
+        save    ax, bx, dx, si, di, bp
         mov     bp, di
         mov     [running_code], ax
         mov     [running_code + 2], dx
@@ -93,12 +93,12 @@ unrank_game:
         call    take_square
         call    is_over
         jne     .move
-        pop     di
-        push    di
-        mov     cx, bp
-        sub     cx, di                  ; clears CF
-.done:  restore ax, bx, dx, si, bp, di
-        ret
+        clc
+.done:  mov     cx, bp
+        restore ax, bx, dx, si, di, bp
+        jc      .bad
+        sub     cx, di                  ; leaves CF clear
+.bad:   ret
 
 ; Adds to running_code the games that take a lower square than this one.
 ;   takes     a position, DI = the square

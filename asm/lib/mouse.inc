@@ -30,6 +30,7 @@ start_mouse:
 ; Calls the mouse driver if there is one.
 ;   takes     AX = the function, and whatever that takes
 ;   returns   whatever the function does
+;   clobbers  nothing else
 call_mouse:
         cmp     word [mouse_present], 0
         je      .done
