@@ -25,7 +25,11 @@ pub struct Address {
 impl Address {
     pub fn absolute(frame: u16) -> Self {
         let linear = u32::from(frame) * 16;
-        Self { linear, frame: linear, is_absolute: true }
+        Self {
+            linear,
+            frame: linear,
+            is_absolute: true,
+        }
     }
 }
 
@@ -43,16 +47,34 @@ type Parts<'a> = Vec<(usize, usize, &'a SegmentDef)>;
 
 impl Layout {
     pub fn new(units: &[Unit]) -> Result<Self, Diagnostic> {
-        let unplaced = |unit: &Unit| unit.object.segments.iter().map(|def| Address::absolute(def.absolute.unwrap_or(0))).collect();
-        let mut layout = Self { parts: units.iter().map(unplaced).collect(), segments: Vec::new(), groups: HashMap::new(), size: 0 };
+        let unplaced = |unit: &Unit| {
+            unit.object
+                .segments
+                .iter()
+                .map(|def| Address::absolute(def.absolute.unwrap_or(0)))
+                .collect()
+        };
+        let mut layout = Self {
+            parts: units.iter().map(unplaced).collect(),
+            segments: Vec::new(),
+            groups: HashMap::new(),
+            size: 0,
+        };
         for parts in ordered_segments(units) {
             layout.place(&parts, units)?;
         }
         for (unit, parts) in units.iter().zip(&layout.parts) {
             for group in &unit.object.groups {
-                let members = group.segments.iter().map(|&segment| parts[segment]).filter(|part| !part.is_absolute);
+                let members = group
+                    .segments
+                    .iter()
+                    .map(|&segment| parts[segment])
+                    .filter(|part| !part.is_absolute);
                 if let Some(frame) = members.map(|part| part.frame).min() {
-                    let lowest = layout.groups.entry(group.name.to_ascii_uppercase()).or_insert(frame);
+                    let lowest = layout
+                        .groups
+                        .entry(group.name.to_ascii_uppercase())
+                        .or_insert(frame);
                     *lowest = frame.min(*lowest);
                 }
             }
@@ -62,8 +84,16 @@ impl Layout {
 
     /// A group with no segments, such as FLAT, starts where the image does.
     pub fn group(&self, name: &str) -> Address {
-        let frame = self.groups.get(&name.to_ascii_uppercase()).copied().unwrap_or(0);
-        Address { linear: frame, frame, is_absolute: false }
+        let frame = self
+            .groups
+            .get(&name.to_ascii_uppercase())
+            .copied()
+            .unwrap_or(0);
+        Address {
+            linear: frame,
+            frame,
+            is_absolute: false,
+        }
     }
 
     fn place(&mut self, parts: &Parts, units: &[Unit]) -> Result<(), Diagnostic> {
@@ -71,21 +101,41 @@ impl Layout {
         let start = self.size.next_multiple_of(first.alignment);
         let frame = start & !0xF;
         for &(unit, index, def) in parts {
-            let linear = if first.combine == Combine::Common { start } else { self.size.next_multiple_of(def.alignment) };
-            self.parts[unit][index] = Address { linear, frame, is_absolute: false };
+            let linear = if first.combine == Combine::Common {
+                start
+            } else {
+                self.size.next_multiple_of(def.alignment)
+            };
+            self.parts[unit][index] = Address {
+                linear,
+                frame,
+                is_absolute: false,
+            };
             self.size = self.size.max(linear.saturating_add(def.length));
             let error = if self.size - start > SEGMENT_BYTES {
-                Diagnostic::error(format!("segment `{}` is larger than 64 KiB", def.name)).with_fix("move part of it to another segment")
+                Diagnostic::error(format!("segment `{}` is larger than 64 KiB", def.name))
+                    .with_fix("move part of it to another segment")
             } else if self.size >= MAX_IMAGE_BYTES {
-                Diagnostic::error("the program is larger than the 1 MiB that a PC can address").with_fix("reserve less space")
+                Diagnostic::error("the program is larger than the 1 MiB that a PC can address")
+                    .with_fix("reserve less space")
             } else {
                 continue;
             };
             return Err(units[unit].blame_offset(error, index, def.length));
         }
-        let is_stack = parts.iter().any(|(_, _, def)| def.combine == Combine::Stack) || first.class.eq_ignore_ascii_case("STACK");
+        let is_stack = parts
+            .iter()
+            .any(|(_, _, def)| def.combine == Combine::Stack)
+            || first.class.eq_ignore_ascii_case("STACK");
         let (name, class) = (first.name.clone(), first.class.clone());
-        self.segments.push(Segment { name, class, start, length: self.size - start, frame: (frame / 16) as u16, is_stack });
+        self.segments.push(Segment {
+            name,
+            class,
+            start,
+            length: self.size - start,
+            frame: (frame / 16) as u16,
+            is_stack,
+        });
         Ok(())
     }
 }
@@ -103,7 +153,9 @@ fn ordered_segments<'a>(units: &'a [Unit]) -> Vec<Parts<'a>> {
             class_order.entry(class.clone()).or_insert(segments.len());
             let slot = match def.combine {
                 Combine::Private => segments.len(),
-                _ => *by_name.entry((def.name.to_ascii_uppercase(), class)).or_insert(segments.len()),
+                _ => *by_name
+                    .entry((def.name.to_ascii_uppercase(), class))
+                    .or_insert(segments.len()),
             };
             segments.resize_with(segments.len().max(slot + 1), Vec::new);
             segments[slot].push((unit, index, def));
@@ -120,15 +172,30 @@ fn ordered_segments<'a>(units: &'a [Unit]) -> Vec<Parts<'a>> {
 fn sort_in_dos_order(segments: &mut [Parts], units: &[Unit]) {
     let mut near = HashSet::new();
     for (index, unit) in units.iter().enumerate() {
-        let groups = unit.object.groups.iter().filter(|group| group.name.eq_ignore_ascii_case(NEAR_DATA_GROUP));
-        near.extend(groups.flat_map(|group| &group.segments).map(|&segment| (index, segment)));
+        let groups = unit
+            .object
+            .groups
+            .iter()
+            .filter(|group| group.name.eq_ignore_ascii_case(NEAR_DATA_GROUP));
+        near.extend(
+            groups
+                .flat_map(|group| &group.segments)
+                .map(|&segment| (index, segment)),
+        );
     }
-    segments.sort_by_cached_key(|parts| match parts[0].2.class.to_ascii_uppercase().as_str() {
-        class if class.ends_with("CODE") => 0,
-        _ if !parts.iter().any(|&(unit, index, _)| near.contains(&(unit, index))) => 1,
-        "BEGDATA" => 2,
-        "BSS" => 4,
-        "STACK" => 5,
-        _ => 3,
-    });
+    segments.sort_by_cached_key(
+        |parts| match parts[0].2.class.to_ascii_uppercase().as_str() {
+            class if class.ends_with("CODE") => 0,
+            _ if !parts
+                .iter()
+                .any(|&(unit, index, _)| near.contains(&(unit, index))) =>
+            {
+                1
+            }
+            "BEGDATA" => 2,
+            "BSS" => 4,
+            "STACK" => 5,
+            _ => 3,
+        },
+    );
 }

@@ -26,11 +26,26 @@ pub struct Module {
 impl Module {
     /// A module without source.
     pub fn new(name: impl Into<String>, bytes: Vec<u8>) -> Self {
-        Self { name: name.into(), bytes, ..Self::default() }
+        Self {
+            name: name.into(),
+            bytes,
+            ..Self::default()
+        }
     }
 
-    pub(in crate::toolchain) fn assembled(bytes: Vec<u8>, files: Vec<SourceFile>, sections: Vec<Section>, warnings: Vec<Diagnostic>) -> Self {
-        Self { name: files[0].name.clone(), bytes, warnings, files, sections }
+    pub(in crate::toolchain) fn assembled(
+        bytes: Vec<u8>,
+        files: Vec<SourceFile>,
+        sections: Vec<Section>,
+        warnings: Vec<Diagnostic>,
+    ) -> Self {
+        Self {
+            name: files[0].name.clone(),
+            bytes,
+            warnings,
+            files,
+            sections,
+        }
     }
 
     /// Reads a file, and the sources beside it that its line numbers refer to.
@@ -49,19 +64,60 @@ impl Module {
             return;
         }
         let mut load = |name: &String| {
-            let found = reader.find(dir, name).or_else(|| reader.find(dir, name.rsplit(['/', '\\', ':']).next()?))?;
-            self.files.iter().position(|known| known.path == found.real).or_else(|| {
-                let text = text::normalise(&reader.read(&found).ok()?);
-                self.files.push(SourceFile::new(display_name(&found.path, dir), found.real, &text));
-                Some(self.files.len() - 1)
-            })
+            let found = reader
+                .find(dir, name)
+                .or_else(|| reader.find(dir, name.rsplit(['/', '\\', ':']).next()?))?;
+            self.files
+                .iter()
+                .position(|known| known.path == found.real)
+                .or_else(|| {
+                    let text = text::normalise(&reader.read(&found).ok()?);
+                    self.files.push(SourceFile::new(
+                        display_name(&found.path, dir),
+                        found.real,
+                        &text,
+                    ));
+                    Some(self.files.len() - 1)
+                })
         };
-        let indices: Vec<Option<usize>> = object.source_names.iter().take(MAX_SOURCES).map(&mut load).collect();
-        self.sections = object.segments.iter().map(|segment| Section { name: segment.name.clone(), ..Section::default() }).collect();
+        let indices: Vec<Option<usize>> = object
+            .source_names
+            .iter()
+            .take(MAX_SOURCES)
+            .map(&mut load)
+            .collect();
+        self.sections = object
+            .segments
+            .iter()
+            .map(|segment| Section {
+                name: segment.name.clone(),
+                ..Section::default()
+            })
+            .collect();
         for entry in &object.lines {
-            let Some(&Some(file)) = indices.get(entry.source) else { continue };
-            let Statement { content, element_size, .. } = Statement::parse(self.files[file].line(entry.line).unwrap_or_default().as_bytes(), true);
-            let span = Span { start: entry.offset, length: 0, file, line: entry.line, content, element_size, holds_address: false };
+            let Some(&Some(file)) = indices.get(entry.source) else {
+                continue;
+            };
+            let Statement {
+                content,
+                element_size,
+                ..
+            } = Statement::parse(
+                self.files[file]
+                    .line(entry.line)
+                    .unwrap_or_default()
+                    .as_bytes(),
+                true,
+            );
+            let span = Span {
+                start: entry.offset,
+                length: 0,
+                file,
+                line: entry.line,
+                content,
+                element_size,
+                holds_address: false,
+            };
             self.sections[entry.segment].spans.push(span);
         }
         for section in &mut self.sections {
@@ -78,25 +134,45 @@ pub(super) struct Unit<'a> {
 
 impl Unit<'_> {
     pub fn section(&self, segment: usize) -> Option<&Section> {
-        self.module.sections.iter().find(|section| section.name == self.object.segments[segment].name)
+        self.module
+            .sections
+            .iter()
+            .find(|section| section.name == self.object.segments[segment].name)
     }
 
     /// Points a diagnostic at the line that made the byte at `offset`.
     pub fn blame_offset(&self, diagnostic: Diagnostic, segment: usize, offset: u32) -> Diagnostic {
-        if let Some(span) = self.section(segment).and_then(|section| section.spans.iter().rfind(|span| span.start <= offset)) {
+        if let Some(span) = self
+            .section(segment)
+            .and_then(|section| section.spans.iter().rfind(|span| span.start <= offset))
+        {
             return diagnostic.at(&self.module.files[span.file], span.line);
         }
-        let earlier = self.object.lines.iter().filter(|entry| entry.segment == segment && entry.offset <= offset);
+        let earlier = self
+            .object
+            .lines
+            .iter()
+            .filter(|entry| entry.segment == segment && entry.offset <= offset);
         match earlier.max_by_key(|entry| entry.offset) {
-            Some(entry) => Diagnostic { line: Some(entry.line), ..diagnostic.in_file(&self.object.source_names[entry.source]) },
+            Some(entry) => Diagnostic {
+                line: Some(entry.line),
+                ..diagnostic.in_file(&self.object.source_names[entry.source])
+            },
             None => diagnostic.in_file(&self.module.name),
         }
     }
 
     /// Points a diagnostic at the line that defines a label.
     pub fn blame_label(&self, diagnostic: Diagnostic, name: &str) -> Diagnostic {
-        let mut labels = self.module.sections.iter().flat_map(|section| &section.labels);
-        match labels.find(|label| label.name == name).and_then(|label| label.defined_at) {
+        let mut labels = self
+            .module
+            .sections
+            .iter()
+            .flat_map(|section| &section.labels);
+        match labels
+            .find(|label| label.name == name)
+            .and_then(|label| label.defined_at)
+        {
             Some((file, line)) => diagnostic.at(&self.module.files[file], line),
             None => diagnostic.in_file(&self.module.name),
         }

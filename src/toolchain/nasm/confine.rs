@@ -12,15 +12,27 @@ use super::lexer::{Class, Token, tokens, words};
 use super::stage::usage_of;
 
 /// Directives that turn strings into words, rename words or probe for files.
-const WORD_MAKERS: &[&str] = &["%deftok", "%ideftok", "%tok", "%defalias", "%idefalias", "%pathsearch", "%ipathsearch", "%require"];
+const WORD_MAKERS: &[&str] = &[
+    "%deftok",
+    "%ideftok",
+    "%tok",
+    "%defalias",
+    "%idefalias",
+    "%pathsearch",
+    "%ipathsearch",
+    "%require",
+];
 
 /// Whether a line reads a file that it does not name in a string, or could paste such a line together.
 pub fn may_compute_a_name(line: &[u8]) -> bool {
     let words: Vec<Token> = words(line).collect();
     let reads_unnamed_file = words.iter().enumerate().any(|(index, word)| {
-        word.is_any(WORD_MAKERS) || usage_of(word).is_some() && words.get(index + 1).and_then(Token::unquoted).is_none()
+        word.is_any(WORD_MAKERS)
+            || usage_of(word).is_some() && words.get(index + 1).and_then(Token::unquoted).is_none()
     });
-    reads_unnamed_file || tokens(line).any(|token| is_compound_parameter(&token)) || tokens(line).zip(tokens(line).skip(1)).any(pastes)
+    reads_unnamed_file
+        || tokens(line).any(|token| is_compound_parameter(&token))
+        || tokens(line).zip(tokens(line).skip(1)).any(pastes)
 }
 
 /// `%1bin` is a parameter and a word, and `%?` is the name of the macro itself.
@@ -41,10 +53,21 @@ fn pastes((left, right): (Token, Token)) -> bool {
 /// Starts NASM able to touch only `stage`, or gives `None` if this system cannot enforce that.
 #[cfg(target_os = "linux")]
 pub fn spawn(command: &mut Command, stage: &Path) -> Option<io::Result<Child>> {
-    use landlock::{ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, path_beneath_rules};
+    use landlock::{
+        ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus,
+        path_beneath_rules,
+    };
 
     /// What the dynamic loader needs. A build that reads from here is refused by its listing.
-    const LIBRARIES: [&str; 7] = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/nix/store", "/home/linuxbrew/.linuxbrew/lib"];
+    const LIBRARIES: [&str; 7] = [
+        "/lib",
+        "/lib64",
+        "/usr/lib",
+        "/usr/lib64",
+        "/etc/ld.so.cache",
+        "/nix/store",
+        "/home/linuxbrew/.linuxbrew/lib",
+    ];
 
     let program = Path::new(command.get_program()).to_owned();
     let restrict_this_thread = || {
@@ -60,7 +83,10 @@ pub fn spawn(command: &mut Command, stage: &Path) -> Option<io::Result<Child>> {
     };
     // A restriction is for life and is inherited, so a thread is spent on it.
     std::thread::scope(|scope| {
-        let thread = scope.spawn(|| (restrict_this_thread().ok()?.ruleset == RulesetStatus::FullyEnforced).then(|| command.spawn()));
+        let thread = scope.spawn(|| {
+            (restrict_this_thread().ok()?.ruleset == RulesetStatus::FullyEnforced)
+                .then(|| command.spawn())
+        });
         thread.join().ok().flatten()
     })
 }
@@ -76,7 +102,17 @@ mod tests {
 
     #[test]
     fn every_way_to_paste_a_directive_is_noticed() {
-        let lines = ["%include NAME", "times 1 incbin %1", "inc %+ bin", "inc%[x]", "%1bin", "%1%2", "f(inc)f(bin)", "%deftok x 'a'", "%{1}x"];
+        let lines = [
+            "%include NAME",
+            "times 1 incbin %1",
+            "inc %+ bin",
+            "inc%[x]",
+            "%1bin",
+            "%1%2",
+            "f(inc)f(bin)",
+            "%deftok x 'a'",
+            "%{1}x",
+        ];
         for line in lines {
             assert!(may_compute_a_name(line.as_bytes()), "{line}");
         }
@@ -84,7 +120,13 @@ mod tests {
 
     #[test]
     fn ordinary_macros_and_includes_are_not_suspected() {
-        for line in ["%include 'a.inc' ; inc%1", "x: incbin \"a\", 2", "%%next: mov [bx+%1], %2", "jmp %%next", "db 10 % 3, '%+'"] {
+        for line in [
+            "%include 'a.inc' ; inc%1",
+            "x: incbin \"a\", 2",
+            "%%next: mov [bx+%1], %2",
+            "jmp %%next",
+            "db 10 % 3, '%+'",
+        ] {
             assert!(!may_compute_a_name(line.as_bytes()), "{line}");
         }
     }

@@ -8,25 +8,49 @@ const BOOT_SIGNATURE: [u8; 2] = [0x55, 0xAA];
 const BOOT_ORIGIN: u32 = 0x7C00;
 const EXE_HEADER_PARAGRAPHS: usize = 8;
 
-pub fn build(image: Vec<u8>, section_map: &str, listing: &Listing, files: &[SourceFile], warnings: Vec<Diagnostic>) -> Build {
+pub fn build(
+    image: Vec<u8>,
+    section_map: &str,
+    listing: &Listing,
+    files: &[SourceFile],
+    warnings: Vec<Diagnostic>,
+) -> Build {
     let hex = |digits: &str| u32::from_str_radix(digits, 16).ok();
-    let mut after_heading = section_map.lines().skip_while(|line| !line.starts_with("-- Program origin"));
+    let mut after_heading = section_map
+        .lines()
+        .skip_while(|line| !line.starts_with("-- Program origin"));
     let origin = after_heading.find_map(|line| hex(line.trim())).unwrap_or(0);
     let kind = kind_of(&image, origin);
     let header_bytes = match image.get(EXE_HEADER_PARAGRAPHS..EXE_HEADER_PARAGRAPHS + 2) {
         Some(&[low, high]) if kind == Kind::Exe => i64::from(u16::from_le_bytes([low, high])) * 16,
         _ => 0,
     };
-    let mut map = SourceMap { files: files.to_vec(), origin: (kind != Kind::Exe).then_some(origin), has_org: listing.has_org, ..SourceMap::default() };
+    let mut map = SourceMap {
+        files: files.to_vec(),
+        origin: (kind != Kind::Exe).then_some(origin),
+        has_org: listing.has_org,
+        ..SourceMap::default()
+    };
     for row in section_map.lines() {
-        if let [_virtual_start, start, _stop, length, _class, name] = row.split_whitespace().collect::<Vec<_>>()[..]
+        if let [_virtual_start, start, _stop, length, _class, name] =
+            row.split_whitespace().collect::<Vec<_>>()[..]
             && let (Some(start), Some(length)) = (hex(start), hex(length))
             && let Some(section) = listing.sections.iter().find(|section| section.name == name)
         {
-            map.place(section, files, i64::from(start) - i64::from(origin) - header_bytes, length);
+            map.place(
+                section,
+                files,
+                i64::from(start) - i64::from(origin) - header_bytes,
+                length,
+            );
         }
     }
-    Build { image, kind, map: map.finish(), warnings }
+    Build {
+        image,
+        kind,
+        map: map.finish(),
+        warnings,
+    }
 }
 
 fn kind_of(image: &[u8], origin: u32) -> Kind {

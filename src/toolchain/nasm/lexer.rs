@@ -29,7 +29,9 @@ impl<'a> Token<'a> {
     /// What lies between the quotes of a complete string.
     pub fn unquoted(&self) -> Option<&'a [u8]> {
         match self.text {
-            [open, inner @ .., close] if self.class == Class::String && open == close => Some(inner),
+            [open, inner @ .., close] if self.class == Class::String && open == close => {
+                Some(inner)
+            }
             _ => None,
         }
     }
@@ -38,7 +40,9 @@ impl<'a> Token<'a> {
 /// Splits a line into tokens that together hold all its bytes.
 pub fn tokens(mut line: &[u8]) -> impl Iterator<Item = Token<'_>> {
     std::iter::from_fn(move || {
-        let run = |belongs: fn(u8) -> bool| 1 + line[1..].iter().take_while(|&&byte| belongs(byte)).count();
+        let run = |belongs: fn(u8) -> bool| {
+            1 + line[1..].iter().take_while(|&&byte| belongs(byte)).count()
+        };
         let (class, length) = match *line {
             [] => return None,
             [b';', ..] => (Class::Comment, line.len()),
@@ -46,11 +50,15 @@ pub fn tokens(mut line: &[u8]) -> impl Iterator<Item = Token<'_>> {
             // A no-break space, as pasted from a web page or a PDF, in UTF-8 and in Latin-1.
             [0xC2, 0xA0, ..] => (Class::Space, 2),
             [0xA0, ..] => (Class::Space, 1),
-            [first, ..] if first.is_ascii_whitespace() => (Class::Space, run(|byte| byte.is_ascii_whitespace())),
+            [first, ..] if first.is_ascii_whitespace() => {
+                (Class::Space, run(|byte| byte.is_ascii_whitespace()))
+            }
             [b'%', second, ..] if is_word_byte(second) => (Class::Word, run(is_word_byte)),
             [first, ..] if is_word_byte(first) => {
                 let whole = run(is_word_byte);
-                let no_break_space = line[..whole].windows(2).position(|pair| pair == [0xC2, 0xA0]);
+                let no_break_space = line[..whole]
+                    .windows(2)
+                    .position(|pair| pair == [0xC2, 0xA0]);
                 (Class::Word, no_break_space.unwrap_or(whole))
             }
             _ => (Class::Symbol, 1),
@@ -74,7 +82,11 @@ fn string_length(line: &[u8]) -> usize {
     let quote = line[0];
     let mut index = 1;
     while index < line.len() && line[index] != quote {
-        index += if quote == b'`' && line[index] == b'\\' { 2 } else { 1 };
+        index += if quote == b'`' && line[index] == b'\\' {
+            2
+        } else {
+            1
+        };
     }
     line.len().min(index + 1)
 }

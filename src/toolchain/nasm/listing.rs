@@ -38,8 +38,13 @@ impl<'a> Row<'a> {
         let row = row.trim_ascii();
         let (digits, rest) = row.split_at(row.iter().position(|&byte| byte == b' ')?);
         let rest = &rest[1..];
-        let columns = |range: std::ops::Range<usize>| rest.get(range.start..range.end.min(rest.len())).unwrap_or_default();
-        let depth_digits = columns(DEPTH_COLUMN..TEXT_COLUMN).iter().filter(|byte| byte.is_ascii_digit());
+        let columns = |range: std::ops::Range<usize>| {
+            rest.get(range.start..range.end.min(rest.len()))
+                .unwrap_or_default()
+        };
+        let depth_digits = columns(DEPTH_COLUMN..TEXT_COLUMN)
+            .iter()
+            .filter(|byte| byte.is_ascii_digit());
         Some(Self {
             number: str::from_utf8(digits).ok()?.parse().ok()?,
             offset: u32::from_str_radix(str::from_utf8(columns(OFFSET_COLUMNS)).ok()?, 16).ok(),
@@ -69,7 +74,13 @@ struct Walker<'a> {
 }
 
 pub fn read(text: &[u8], stage: &Stage, default_section: &str) -> Listing {
-    let mut walker = Walker { stage, listing: Listing::default(), section: None, levels: Vec::new(), scope: String::new() };
+    let mut walker = Walker {
+        stage,
+        listing: Listing::default(),
+        section: None,
+        levels: Vec::new(),
+        scope: String::new(),
+    };
     walker.enter_section(default_section.to_owned());
     for row in text.split(|&byte| byte == b'\n').filter_map(Row::parse) {
         match row.text.strip_prefix(EXPANDED_MARK) {
@@ -88,10 +99,21 @@ impl Walker<'_> {
     }
 
     fn source_line(&mut self, row: &Row) {
-        let outer = self.levels.iter().take(row.depth).next_back().copied().unwrap_or_default();
+        let outer = self
+            .levels
+            .iter()
+            .take(row.depth)
+            .next_back()
+            .copied()
+            .unwrap_or_default();
         let own = self.stage.locate(row.number);
-        let place = own.filter(|&(file, line)| !self.stage.is_in_macro(file, line)).unwrap_or(outer.place);
-        let is_align = outer.is_align || words(row.text).take(3).any(|word| word.is_any(&["align", "alignb"]));
+        let place = own
+            .filter(|&(file, line)| !self.stage.is_in_macro(file, line))
+            .unwrap_or(outer.place);
+        let is_align = outer.is_align
+            || words(row.text)
+                .take(3)
+                .any(|word| word.is_any(&["align", "alignb"]));
         self.levels.resize(row.depth, outer);
         self.levels.push(Level { place, is_align });
         // NASM's own macros have line 0, and a staged file has a low number only for its `%line`.
@@ -106,31 +128,54 @@ impl Walker<'_> {
         }
         let Level { place, is_align } = self.level();
         let statement = Statement::parse(text, row.offset.is_some());
-        let included = words(text).skip_while(|word| !word.is("incbin")).nth(1).and_then(|name| name.unquoted());
+        let included = words(text)
+            .skip_while(|word| !word.is("incbin"))
+            .nth(1)
+            .and_then(|name| name.unquoted());
         if included.is_some_and(|name| !self.stage.holds(name)) {
             self.listing.unstaged_read.get_or_insert(place);
         }
         if let Some(name) = statement.label {
             self.label(decode(name.strip_prefix(b"$").unwrap_or(name)), place);
         }
-        let (Some(section), Some(start)) = (self.section, row.offset) else { return };
+        let (Some(section), Some(start)) = (self.section, row.offset) else {
+            return;
+        };
         let section = &mut self.listing.sections[section];
-        for label in section.labels.iter_mut().rev().take_while(|label| label.offset == Section::END) {
+        for label in section
+            .labels
+            .iter_mut()
+            .rev()
+            .take_while(|label| label.offset == Section::END)
+        {
             label.offset = start;
         }
         let (content, element_size) = match statement.content {
             _ if is_align => (Content::Padding, 0),
-            _ if row.bytes.starts_with(b"?") || row.bytes.starts_with(b"<res") => (Content::Reserved, statement.element_size),
+            _ if row.bytes.starts_with(b"?") || row.bytes.starts_with(b"<res") => {
+                (Content::Reserved, statement.element_size)
+            }
             content => (content, statement.element_size),
         };
         let (file, line) = place;
-        section.spans.push(Span { start, length: 0, file, line, content, element_size, holds_address: false });
+        section.spans.push(Span {
+            start,
+            length: 0,
+            file,
+            line,
+            content,
+            element_size,
+            holds_address: false,
+        });
         self.more_bytes(row);
     }
 
     /// NASM puts a field in brackets when it holds an address.
     fn more_bytes(&mut self, row: &Row) {
-        if let Some(span) = self.section.and_then(|section| self.listing.sections[section].spans.last_mut()) {
+        if let Some(span) = self
+            .section
+            .and_then(|section| self.listing.sections[section].spans.last_mut())
+        {
             span.holds_address |= row.bytes.contains(&b'[');
         }
     }
@@ -146,7 +191,13 @@ impl Walker<'_> {
             }
         };
         if let Some(section) = self.section {
-            let label = Label { name, offset: Section::END, defined_at: Some(place), element_size: 0, length: 0 };
+            let label = Label {
+                name,
+                offset: Section::END,
+                defined_at: Some(place),
+                element_size: 0,
+                length: 0,
+            };
             self.listing.sections[section].labels.push(label);
         }
     }
@@ -154,7 +205,14 @@ impl Walker<'_> {
     fn directive(&mut self, text: &[u8]) {
         let text = decode(text).replace(['[', ']'], " ");
         let mut parts = text.split_whitespace();
-        match (parts.next().unwrap_or_default().to_ascii_lowercase().as_str(), parts.next()) {
+        match (
+            parts
+                .next()
+                .unwrap_or_default()
+                .to_ascii_lowercase()
+                .as_str(),
+            parts.next(),
+        ) {
             ("section" | "segment", Some(name)) => {
                 self.listing.has_org |= parts.any(|attribute| attribute.contains("start="));
                 self.enter_section(name.to_owned());
@@ -167,9 +225,15 @@ impl Walker<'_> {
 
     fn enter_section(&mut self, name: String) {
         let sections = &mut self.listing.sections;
-        self.section = sections.iter().position(|known| known.name == name).or_else(|| {
-            sections.push(Section { name, ..Section::default() });
-            Some(sections.len() - 1)
-        });
+        self.section = sections
+            .iter()
+            .position(|known| known.name == name)
+            .or_else(|| {
+                sections.push(Section {
+                    name,
+                    ..Section::default()
+                });
+                Some(sections.len() - 1)
+            });
     }
 }

@@ -1,7 +1,7 @@
 //! Assembles one source with the host's NASM.
 //!
 //! One run gives the output and the listing that the source map is read from. NASM runs again only
-//! when it asks for a file whose name a macro made.
+//! when it asks for a file whose name a macro made, or for a default segment.
 
 mod advice;
 mod confine;
@@ -26,6 +26,8 @@ pub(super) use statement::Statement;
 const MAX_DIAGNOSTICS: usize = 100;
 const MAX_MESSAGE_BYTES: u64 = 1 << 20;
 
+const DEFAULT_SEGMENT: &str = "__NASMDEFSEG";
+
 const OUTPUT: &str = "lab86.out";
 const LISTING: &str = "lab86.lst";
 const SECTION_MAP: &str = "lab86.map";
@@ -47,11 +49,26 @@ pub enum Assembled {
     Object(Module),
 }
 
-pub fn assemble(files: &dyn Files, source: &Path, format: Format, options: &Options) -> Result<Assembled, BuildError> {
+pub fn assemble(
+    files: &dyn Files,
+    source: &Path,
+    format: Format,
+    options: &Options,
+) -> Result<Assembled, BuildError> {
     let stage = Stage::new(files, source, options)?;
     let is_object = format == Format::Object || format == Format::Auto && stage.has_start;
-    let root = tempfile::Builder::new().prefix("lab86-").tempdir().map_err(host_error)?;
-    let mut job = Job { stage, options, is_object, root: root.path(), started: Instant::now() };
+    let root = tempfile::Builder::new()
+        .prefix("lab86-")
+        .tempdir()
+        .map_err(host_error)?;
+    let mut job = Job {
+        stage,
+        options,
+        is_object,
+        declares_default_segment: false,
+        root: root.path(),
+        started: Instant::now(),
+    };
     let (dir, warnings) = job.run_until_supplied()?;
     job.collect(&dir, warnings)
 }
@@ -60,6 +77,7 @@ struct Job<'a> {
     stage: Stage<'a>,
     options: &'a Options,
     is_object: bool,
+    declares_default_segment: bool,
     root: &'a Path,
     started: Instant,
 }
@@ -70,19 +88,42 @@ impl Job<'_> {
         loop {
             let dir = self.stage.write(self.root).map_err(host_error)?;
             let child = self.spawn(&dir)?;
-            let status = process::wait(child, self.started, self.options.limits.time).map_err(host_error)?;
-            let status = status.ok_or_else(|| self.runaway(format!("took longer than the limit of {:?}", self.options.limits.time)))?;
-            let printed = text::decode(&HostFiles.read(&dir.join(MESSAGES), MAX_MESSAGE_BYTES).map_err(host_error)?);
+            let status =
+                process::wait(child, self.started, self.options.limits.time).map_err(host_error)?;
+            let status = status.ok_or_else(|| {
+                self.runaway(format!(
+                    "took longer than the limit of {:?}",
+                    self.options.limits.time
+                ))
+            })?;
+            let printed = text::decode(
+                &HostFiles
+                    .read(&dir.join(MESSAGES), MAX_MESSAGE_BYTES)
+                    .map_err(host_error)?,
+            );
             let messages = messages::parse(&printed, &self.stage);
-            let mut supplied = false;
+            // NASM 2.16 fails on code before the first `segment` unless its default one is declared.
+            let mut supplied = printed.contains(DEFAULT_SEGMENT) && !self.declares_default_segment;
+            self.declares_default_segment |= supplied;
             for message in &messages {
                 if let Some((name, usage)) = message.wanted_file() {
-                    supplied |= self.stage.supply(name, usage, message.place.map_or(0, |(file, _)| file));
+                    supplied |=
+                        self.stage
+                            .supply(name, usage, message.place.map_or(0, |(file, _)| file));
                 }
             }
             if !supplied {
-                let diagnostics = messages::diagnostics(&messages, status.success(), &self.stage, self.is_confined());
-                return if status.success() { Ok((dir, diagnostics)) } else { Err(self.failure(status, &printed, diagnostics)) };
+                let diagnostics = messages::diagnostics(
+                    &messages,
+                    status.success(),
+                    &self.stage,
+                    self.is_confined(),
+                );
+                return if status.success() {
+                    Ok((dir, diagnostics))
+                } else {
+                    Err(self.failure(status, &printed, diagnostics))
+                };
             }
         }
     }
@@ -94,23 +135,44 @@ impl Job<'_> {
     fn spawn(&self, dir: &Path) -> Result<Child, Diagnostic> {
         let mut command = Command::new(process::find_nasm()?);
         // Programs reserve their stack and variables among their code, which old NASMs took in silence.
-        command.current_dir(dir).args(["-o", OUTPUT, "-l", LISTING, "-Lef", "-w-zeroing"]);
+        command
+            .current_dir(dir)
+            .args(["-o", OUTPUT, "-l", LISTING, "-Lef", "-w-zeroing"]);
         if self.is_object {
             command.args(["-f", "obj"]);
+            if self.declares_default_segment {
+                command.args(["--before", &format!("[segment {DEFAULT_SEGMENT}]")]);
+            }
         } else {
             // Only the first `map` counts, so this also keeps a source from writing a file of its choice.
-            command.args(["-f", "bin", "--before", &format!("[map brief {SECTION_MAP}]")]);
+            command.args([
+                "-f",
+                "bin",
+                "--before",
+                &format!("[map brief {SECTION_MAP}]"),
+            ]);
         }
-        command.args(self.options.defines.iter().filter(|define| !define.is_empty()).map(|define| format!("-D{define}")));
+        command.args(
+            self.options
+                .defines
+                .iter()
+                .filter(|define| !define.is_empty())
+                .map(|define| format!("-D{define}")),
+        );
         command.arg(self.stage.main_name()).env_remove("NASMENV");
         let messages = File::create(dir.join(MESSAGES)).map_err(host_error)?;
         command.stdin(File::open(dir.join(MESSAGES)).map_err(host_error)?);
-        command.stdout(messages.try_clone().map_err(host_error)?).stderr(messages);
+        command
+            .stdout(messages.try_clone().map_err(host_error)?)
+            .stderr(messages);
         process::apply_limits(&mut command, self.options.limits);
         let child = if self.is_confined() {
             // `%!NAME` reads the environment.
             command.env_clear();
-            match (confine::spawn(&mut command, self.root), self.stage.first_computed_line) {
+            match (
+                confine::spawn(&mut command, self.root),
+                self.stage.first_computed_line,
+            ) {
                 (Some(child), _) => child,
                 (None, None) => command.spawn(),
                 (None, Some((file, line))) => {
@@ -122,7 +184,12 @@ impl Job<'_> {
         } else {
             command.spawn()
         };
-        child.map_err(|error| Diagnostic::error(format!("cannot start {}: {error}", command.get_program().display())))
+        child.map_err(|error| {
+            Diagnostic::error(format!(
+                "cannot start {}: {error}",
+                command.get_program().display()
+            ))
+        })
     }
 
     fn failure(&self, status: ExitStatus, printed: &str, errors: Vec<Diagnostic>) -> BuildError {
@@ -130,45 +197,94 @@ impl Job<'_> {
             return self.too_large().into();
         }
         if printed.contains("out of memory") {
-            return self.runaway(format!("needed more than the limit of {} MiB of memory", self.options.limits.memory_bytes >> 20)).into();
+            return self
+                .runaway(format!(
+                    "needed more than the limit of {} MiB of memory",
+                    self.options.limits.memory_bytes >> 20
+                ))
+                .into();
         }
         if errors.is_empty() {
-            return self.runaway(format!("stopped without an error message ({status})")).into();
+            return self
+                .runaway(format!("stopped without an error message ({status})"))
+                .into();
         }
-        advice::other_dialect(&self.stage.files, &errors).map_or(BuildError { errors }, BuildError::from)
+        advice::other_dialect(&self.stage.files, &errors)
+            .map_or(BuildError { errors }, BuildError::from)
     }
 
     fn runaway(&self, what: String) -> Diagnostic {
-        Diagnostic::error(format!("NASM {what}")).in_file(&self.stage.files[0].name).with_fix("look for a huge count in `times`, `resb` or `%rep`, or a macro that never ends")
+        Diagnostic::error(format!("NASM {what}"))
+            .in_file(&self.stage.files[0].name)
+            .with_fix(
+                "look for a huge count in `times`, `resb` or `%rep`, or a macro that never ends",
+            )
     }
 
     fn too_large(&self) -> Diagnostic {
-        let (output, listing) = (self.options.limits.output_bytes >> 10, process::MAX_LISTING_BYTES >> 20);
-        self.runaway(format!("wrote more than the limit of {output} KiB of output or {listing} MiB of listing"))
+        let (output, listing) = (
+            self.options.limits.output_bytes >> 10,
+            process::MAX_LISTING_BYTES >> 20,
+        );
+        self.runaway(format!(
+            "wrote more than the limit of {output} KiB of output or {listing} MiB of listing"
+        ))
     }
 
     fn collect(self, dir: &Path, warnings: Vec<Diagnostic>) -> Result<Assembled, BuildError> {
         let limit = self.options.limits.output_bytes;
-        let output = HostFiles.read(&dir.join(OUTPUT), limit.saturating_add(1)).map_err(host_error)?;
+        let output = HostFiles
+            .read(&dir.join(OUTPUT), limit.saturating_add(1))
+            .map_err(host_error)?;
         if output.len() as u64 > limit {
             return Err(self.too_large().into());
         }
-        let listing = HostFiles.read(&dir.join(LISTING), process::MAX_LISTING_BYTES).map_err(host_error)?;
-        let listing = listing::read(&listing, &self.stage, if self.is_object { "__NASMDEFSEG" } else { ".text" });
+        let listing = HostFiles
+            .read(&dir.join(LISTING), process::MAX_LISTING_BYTES)
+            .map_err(host_error)?;
+        let listing = listing::read(
+            &listing,
+            &self.stage,
+            if self.is_object {
+                DEFAULT_SEGMENT
+            } else {
+                ".text"
+            },
+        );
         if let Some((file, line)) = listing.unstaged_read.filter(|_| self.is_confined()) {
-            return Err(outside_submission().at(&self.stage.files[file], line).into());
+            return Err(outside_submission()
+                .at(&self.stage.files[file], line)
+                .into());
         }
-        let Stage { files, warnings: mut all_warnings, .. } = self.stage;
+        let Stage {
+            files,
+            warnings: mut all_warnings,
+            ..
+        } = self.stage;
         all_warnings.extend(warnings);
         if self.is_object {
-            return Ok(Assembled::Object(Module::assembled(output, files, listing.sections, all_warnings)));
+            return Ok(Assembled::Object(Module::assembled(
+                output,
+                files,
+                listing.sections,
+                all_warnings,
+            )));
         }
         if output.is_empty() {
-            let error = Diagnostic::error("the source has no instructions or data").in_file(&files[0].name);
-            return Err(error.with_fix("check that the file was saved, and that it is the program's main file").into());
+            let error =
+                Diagnostic::error("the source has no instructions or data").in_file(&files[0].name);
+            return Err(error
+                .with_fix("check that the file was saved, and that it is the program's main file")
+                .into());
         }
         let section_map = text::decode(&fs::read(dir.join(SECTION_MAP)).map_err(host_error)?);
-        Ok(Assembled::Flat(flat::build(output, &section_map, &listing, &files, all_warnings)))
+        Ok(Assembled::Flat(flat::build(
+            output,
+            &section_map,
+            &listing,
+            &files,
+            all_warnings,
+        )))
     }
 }
 
@@ -177,6 +293,8 @@ fn outside_submission() -> Diagnostic {
 }
 
 fn host_error(error: io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot run NASM in a temporary folder: {error}"))
-        .with_fix(format!("check that {} is writable and has room", std::env::temp_dir().display()))
+    Diagnostic::error(format!("cannot run NASM in a temporary folder: {error}")).with_fix(format!(
+        "check that {} is writable and has room",
+        std::env::temp_dir().display()
+    ))
 }

@@ -31,15 +31,22 @@ pub fn find_nasm() -> Result<PathBuf, Diagnostic> {
         None => {
             // NASM's installer for Windows does not add itself to PATH.
             let installed = [("ProgramFiles", "NASM"), ("LOCALAPPDATA", "bin/NASM")].into_iter();
-            let installed = installed.filter_map(|(variable, dir)| Some(PathBuf::from(env::var_os(variable)?).join(dir)));
+            let installed = installed.filter_map(|(variable, dir)| {
+                Some(PathBuf::from(env::var_os(variable)?).join(dir))
+            });
             let path = env::var_os("PATH").unwrap_or_default();
             let dirs = env::split_paths(&path).chain(installed);
-            dirs.map(|dir| dir.join("nasm").with_extension(env::consts::EXE_EXTENSION)).collect()
+            dirs.map(|dir| dir.join("nasm").with_extension(env::consts::EXE_EXTENSION))
+                .collect()
         }
     };
-    let found = candidates.into_iter().find(|path| path.is_file()).and_then(|path| std::path::absolute(path).ok());
+    let found = candidates
+        .into_iter()
+        .find(|path| path.is_file())
+        .and_then(|path| std::path::absolute(path).ok());
     found.ok_or_else(|| {
-        Diagnostic::error("building from source needs NASM, which was not found").with_fix(format!("{INSTALL}, or set {PROGRAM_VARIABLE} to its path"))
+        Diagnostic::error("building from source needs NASM, which was not found")
+            .with_fix(format!("{INSTALL}, or set {PROGRAM_VARIABLE} to its path"))
     })
 }
 
@@ -49,7 +56,10 @@ pub fn apply_limits(command: &mut Command, limits: Limits) {
 
     let settings = [
         (libc::RLIMIT_AS, limits.memory_bytes),
-        (libc::RLIMIT_FSIZE, limits.output_bytes.saturating_add(1).max(MAX_LISTING_BYTES)),
+        (
+            libc::RLIMIT_FSIZE,
+            limits.output_bytes.saturating_add(1).max(MAX_LISTING_BYTES),
+        ),
         (libc::RLIMIT_NOFILE, MAX_OPEN_FILES),
         (libc::RLIMIT_CORE, 0),
         // Ends NASM even if lab86 is killed first.
@@ -61,7 +71,13 @@ pub fn apply_limits(command: &mut Command, limits: Limits) {
         command.pre_exec(move || {
             for (resource, value) in settings {
                 // This fails only where the system's own limit is lower or it has no such limit.
-                libc::setrlimit(resource, &libc::rlimit { rlim_cur: value as _, rlim_max: value as _ });
+                libc::setrlimit(
+                    resource,
+                    &libc::rlimit {
+                        rlim_cur: value as _,
+                        rlim_max: value as _,
+                    },
+                );
             }
             Ok(())
         });

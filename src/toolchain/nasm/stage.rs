@@ -56,7 +56,11 @@ pub struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(files: &'a dyn Files, main: &Path, options: &'a Options) -> Result<Self, Diagnostic> {
+    pub fn new(
+        files: &'a dyn Files,
+        main: &Path,
+        options: &'a Options,
+    ) -> Result<Self, Diagnostic> {
         let reader = Reader::new(files, options);
         let (found, bytes) = reader.input(main)?;
         let mut stage = Self {
@@ -73,7 +77,9 @@ impl<'a> Stage<'a> {
             has_start: false,
             first_computed_line: None,
         };
-        stage.add(found, bytes, Usage::Source).map_err(|why| Diagnostic::error(why).in_file(&main.to_string_lossy()))?;
+        stage
+            .add(found, bytes, Usage::Source)
+            .map_err(|why| Diagnostic::error(why).in_file(&main.to_string_lossy()))?;
         stage.rewrite_pending();
         Ok(stage)
     }
@@ -90,7 +96,9 @@ impl<'a> Stage<'a> {
 
     pub fn is_in_macro(&self, file: usize, line: u32) -> bool {
         let bodies = &self.sources[file].macro_bodies;
-        bodies.get(bodies.partition_point(|body| *body.end() < line)).is_some_and(|body| body.contains(&line))
+        bodies
+            .get(bodies.partition_point(|body| *body.end() < line))
+            .is_some_and(|body| body.contains(&line))
     }
 
     pub fn holds(&self, name: &[u8]) -> bool {
@@ -108,18 +116,31 @@ impl<'a> Stage<'a> {
             return false;
         }
         let path = Path::new(name);
-        let climb = path.components().filter(|part| *part == Component::ParentDir).count();
-        let is_relative = path.components().all(|part| !matches!(part, Component::RootDir | Component::Prefix(_)));
-        let staged = if is_relative && climb <= MAX_CLIMB { self.include(name, usage, asked_by) } else { Err(self.not_found(name)) };
+        let climb = path
+            .components()
+            .filter(|part| *part == Component::ParentDir)
+            .count();
+        let is_relative = path
+            .components()
+            .all(|part| !matches!(part, Component::RootDir | Component::Prefix(_)));
+        let staged = if is_relative && climb <= MAX_CLIMB {
+            self.include(name, usage, asked_by)
+        } else {
+            Err(self.not_found(name))
+        };
         self.rewrite_pending();
         match staged {
             Ok(staged) if self.total_bytes + self.contents[&staged].len() <= MAX_TOTAL_BYTES => {
                 self.total_bytes += self.contents[&staged].len();
-                self.contents.insert(name.to_owned(), self.contents[&staged].clone());
+                self.contents
+                    .insert(name.to_owned(), self.contents[&staged].clone());
                 true
             }
             other => {
-                self.failures.insert(name.to_owned(), other.err().unwrap_or_else(|| Diagnostic::error(too_much())));
+                self.failures.insert(
+                    name.to_owned(),
+                    other.err().unwrap_or_else(|| Diagnostic::error(too_much())),
+                );
                 false
             }
         }
@@ -133,7 +154,10 @@ impl<'a> Stage<'a> {
             fs::create_dir_all(&dir)?;
         }
         for (name, bytes) in &self.contents {
-            if let Some(parent) = Path::new(name).parent().filter(|parent| *parent != Path::new("")) {
+            if let Some(parent) = Path::new(name)
+                .parent()
+                .filter(|parent| *parent != Path::new(""))
+            {
                 fs::create_dir_all(dir.join(parent))?;
             }
             fs::write(dir.join(name), bytes)?;
@@ -143,22 +167,35 @@ impl<'a> Stage<'a> {
 
     pub fn not_found(&self, name: &str) -> Diagnostic {
         if self.options.confine_to.is_some() {
-            Diagnostic::error(format!("cannot find `{name}` in the submission, and files outside it cannot be read"))
-                .with_fix("hand the file in with the source, and name it by a relative path")
+            Diagnostic::error(format!(
+                "cannot find `{name}` in the submission, and files outside it cannot be read"
+            ))
+            .with_fix("hand the file in with the source, and name it by a relative path")
         } else {
-            Diagnostic::error(format!("cannot find `{name}`")).with_fix("put it beside the source, or name its folder with -I")
+            Diagnostic::error(format!("cannot find `{name}`"))
+                .with_fix("put it beside the source, or name its folder with -I")
         }
     }
 
     /// Finds and stages the file that source `from` calls `name`.
     fn include(&mut self, name: &str, usage: Usage, from: usize) -> Result<String, Diagnostic> {
         let beside = [self.sources[from].found.dir(), self.sources[0].found.dir()];
-        let mut dirs = beside.into_iter().chain(self.options.include_dirs.iter().map(PathBuf::as_path));
-        let found = dirs.find_map(|dir| self.reader.find(dir, name)).ok_or_else(|| self.not_found(name))?;
+        let include_dirs = self.options.include_dirs.iter().map(PathBuf::as_path);
+        let found = beside
+            .into_iter()
+            .chain(include_dirs)
+            .find_map(|dir| self.reader.find(dir, name))
+            .ok_or_else(|| self.not_found(name))?;
         if let Some(staged) = self.staged_names.get(&(found.real.clone(), usage)) {
             return Ok(staged.clone());
         }
-        let staged = if self.is_full() { Err(too_much()) } else { self.reader.read(&found).and_then(|bytes| self.add(found, bytes, usage)) };
+        let staged = if self.is_full() {
+            Err(too_much())
+        } else {
+            self.reader
+                .read(&found)
+                .and_then(|bytes| self.add(found, bytes, usage))
+        };
         staged.map_err(|why| Diagnostic::error(format!("cannot include `{name}`: {why}")))
     }
 
@@ -178,12 +215,24 @@ impl<'a> Stage<'a> {
                 return Err("this is not a text file: save the source as plain text".into());
             }
             if pending.iter().filter(|&&byte| byte == b'\n').count() >= MAX_LINES as usize {
-                return Err(format!("the file has more than the limit of {MAX_LINES} lines"));
+                return Err(format!(
+                    "the file has more than the limit of {MAX_LINES} lines"
+                ));
             }
-            let base = self.sources.first().map_or(&found, |main| &main.found).dir();
+            let base = self
+                .sources
+                .first()
+                .map_or(&found, |main| &main.found)
+                .dir();
             let name = display_name(&without_dots(&found.path), &without_dots(base));
-            self.files.push(SourceFile::new(name, found.real.clone(), &pending));
-            self.sources.push(Source { found, staged_name: staged_name.clone(), pending, macro_bodies: Vec::new() });
+            self.files
+                .push(SourceFile::new(name, found.real.clone(), &pending));
+            self.sources.push(Source {
+                found,
+                staged_name: staged_name.clone(),
+                pending,
+                macro_bodies: Vec::new(),
+            });
         }
         self.staged_names.insert(key, staged_name.clone());
         Ok(staged_name)
@@ -198,26 +247,37 @@ impl<'a> Stage<'a> {
 
     fn rewrite_file(&mut self, file: usize) {
         let text = std::mem::take(&mut self.sources[file].pending);
-        let plain_name = self.files[file].name.replace(|c: char| !c.is_ascii_alphanumeric() && !"./-".contains(c), "_");
-        let mut staged = format!("%line {}+1 \"{plain_name}\"\n", (file + 1) << LINE_BITS).into_bytes();
+        let plain_name = self.files[file].name.replace(
+            |c: char| !c.is_ascii_alphanumeric() && !"./-".contains(c),
+            "_",
+        );
+        let mut staged =
+            format!("%line {}+1 \"{plain_name}\"\n", (file + 1) << LINE_BITS).into_bytes();
         let mut open_macros = Vec::new();
         let mut lines = text.split(|&byte| byte == b'\n').zip(1..);
         while let Some((first, number)) = lines.next() {
             // Joined here as NASM would join them, so that no word hides across two lines.
             let (mut line, mut last_number) = (first.to_vec(), number);
             while line.pop_if(|last| *last == b'\\').is_some() {
-                let Some((next, next_number)) = lines.next() else { continue };
+                let Some((next, next_number)) = lines.next() else {
+                    continue;
+                };
                 if last_number == number {
                     self.warn(advice::swallowed_line(first, next), file, number);
                 }
                 line.extend_from_slice(next);
                 last_number = next_number;
             }
-            match words(&line).next() {
-                Some(word) if word.is_any(&["%macro", "%imacro", "%rmacro", "%irmacro"]) => open_macros.push(number),
+            let first_word = words(&line).next();
+            match first_word {
+                Some(word) if word.is_any(&["%macro", "%imacro", "%rmacro", "%irmacro"]) => {
+                    open_macros.push(number)
+                }
                 Some(word) if word.is_any(&["%endmacro", "%endm"]) => {
                     let outermost = open_macros.pop().filter(|_| open_macros.is_empty());
-                    self.sources[file].macro_bodies.extend(outermost.map(|start| start..=number));
+                    self.sources[file]
+                        .macro_bodies
+                        .extend(outermost.map(|start| start..=number));
                 }
                 // The source's own numbering would displace ours.
                 Some(word) if word.is_any(&["%line", "#"]) => line.clear(),
@@ -228,7 +288,8 @@ impl<'a> Stage<'a> {
             staged.push(b' ');
             staged.extend((number..=last_number).map(|_| b'\n'));
         }
-        self.contents.insert(self.sources[file].staged_name.clone(), staged);
+        self.contents
+            .insert(self.sources[file].staged_name.clone(), staged);
     }
 
     fn rewrite_line(&mut self, line: &[u8], file: usize, number: u32, staged: &mut Vec<u8>) {
@@ -241,8 +302,12 @@ impl<'a> Stage<'a> {
             match (token.class, usage.zip(token.unquoted())) {
                 (Class::Comment, _) => {}
                 (Class::Space, _) => staged.push(b' '),
-                (_, Some((usage, name))) => staged.extend(format!("\"{}\"", self.staged_name(name, usage, file)).bytes()),
-                _ if token.is_any(&["__LINE__", "__?LINE?__"]) => staged.extend(format!("(__?LINE?__&{MAX_LINES})").bytes()),
+                (_, Some((usage, name))) => {
+                    staged.extend(format!("\"{}\"", self.staged_name(name, usage, file)).bytes())
+                }
+                _ if token.is_any(&["__LINE__", "__?LINE?__"]) => {
+                    staged.extend(format!("(__?LINE?__&{MAX_LINES})").bytes())
+                }
                 _ => {
                     rubbish = rubbish.or_else(|| advice::utf8_string(&token));
                     self.has_start |= token.text == b"..start";
@@ -258,7 +323,11 @@ impl<'a> Stage<'a> {
 
     fn staged_name(&mut self, written: &[u8], usage: Usage, from: usize) -> String {
         let missing = format!("missing-{}", self.failures.len());
-        let staged = if self.failures.len() < MAX_FILES { self.include(&decode(written), usage, from) } else { Err(Diagnostic::error(too_much())) };
+        let staged = if self.failures.len() < MAX_FILES {
+            self.include(&decode(written), usage, from)
+        } else {
+            Err(Diagnostic::error(too_much()))
+        };
         staged.unwrap_or_else(|failure| {
             self.failures.insert(missing.clone(), failure);
             missing
@@ -267,16 +336,24 @@ impl<'a> Stage<'a> {
 
     fn warn(&mut self, warning: Option<Diagnostic>, file: usize, line: u32) {
         if self.warnings.len() < super::MAX_DIAGNOSTICS {
-            self.warnings.extend(warning.map(|warning| warning.at(&self.files[file], line)));
+            self.warnings
+                .extend(warning.map(|warning| warning.at(&self.files[file], line)));
         }
     }
 }
 
 /// How the name after this word is used, if it is a file's.
 pub fn usage_of(word: &Token) -> Option<Usage> {
-    if word.is("%include") { Some(Usage::Source) } else { word.is("incbin").then_some(Usage::Binary) }
+    if word.is("%include") {
+        Some(Usage::Source)
+    } else {
+        word.is("incbin").then_some(Usage::Binary)
+    }
 }
 
 fn too_much() -> String {
-    format!("a source may include at most {MAX_FILES} files and {} MiB", MAX_TOTAL_BYTES >> 20)
+    format!(
+        "a source may include at most {MAX_FILES} files and {} MiB",
+        MAX_TOTAL_BYTES >> 20
+    )
 }

@@ -15,7 +15,13 @@ pub fn expand(record: &mut Record) -> Result<Vec<(u16, u8)>, Malformed> {
     Ok(bytes)
 }
 
-fn expand_block(record: &mut Record, size: usize, depth: u32, is_kept: bool, bytes: &mut Vec<(u16, u8)>) -> Result<(), Malformed> {
+fn expand_block(
+    record: &mut Record,
+    size: usize,
+    depth: u32,
+    is_kept: bool,
+    bytes: &mut Vec<(u16, u8)>,
+) -> Result<(), Malformed> {
     let (repeats, blocks) = (record.offset()? as usize, record.word()?);
     if depth > MAX_NESTING {
         return Err("repeated data is nested too deeply");

@@ -47,7 +47,11 @@ impl Field {
             11 => (4, 0, true),
             _ => return Err("a fixup has an unknown kind of location"),
         };
-        Ok(Self { offset_bytes, shift, has_segment })
+        Ok(Self {
+            offset_bytes,
+            shift,
+            has_segment,
+        })
     }
 
     pub fn size(self) -> u32 {
@@ -74,7 +78,12 @@ pub struct Threads {
 
 impl Threads {
     /// A THREAD subrecord, after its first byte.
-    pub fn define(&mut self, first: u8, record: &mut Record, object: &Object) -> Result<(), Malformed> {
+    pub fn define(
+        &mut self,
+        first: u8,
+        record: &mut Record,
+        object: &Object,
+    ) -> Result<(), Malformed> {
         let (method, number) = (first >> 2 & 7, usize::from(first & 3));
         if first & 0x40 != 0 {
             self.frames[number] = Some(frame(method, record, object)?);
@@ -96,8 +105,16 @@ impl Threads {
             0 => target(fix_data, record, object)?,
             _ => self.targets[usize::from(fix_data & 3)].ok_or(NO_THREAD)?,
         };
-        let displacement = if fix_data & 0x04 == 0 { record.offset()? } else { 0 };
-        Ok(Reference { frame, target, displacement })
+        let displacement = if fix_data & 0x04 == 0 {
+            record.offset()?
+        } else {
+            0
+        };
+        Ok(Reference {
+            frame,
+            target,
+            displacement,
+        })
     }
 }
 

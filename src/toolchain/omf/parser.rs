@@ -2,7 +2,10 @@
 
 use super::fixup::Threads;
 use super::record::Record;
-use super::{Chunk, Combine, Common, Extern, Field, Fixup, GroupDef, LineNumber, Malformed, Object, Public, SegmentDef, Target, data};
+use super::{
+    Chunk, Combine, Common, Extern, Field, Fixup, GroupDef, LineNumber, Malformed, Object, Public,
+    SegmentDef, Target, data,
+};
 
 const THEADR: u8 = 0x80;
 const LHEADR: u8 = 0x82;
@@ -48,7 +51,9 @@ pub fn read(file: &[u8]) -> Result<(Vec<Object>, bool), Malformed> {
             let mut objects = Vec::new();
             while matches!(rest.first(), Some(&(THEADR | LHEADR))) {
                 objects.push(read_module(&mut rest, &mut budget)?);
-                rest = file.get((file.len() - rest.len()).next_multiple_of(page)..).unwrap_or_default();
+                rest = file
+                    .get((file.len() - rest.len()).next_multiple_of(page)..)
+                    .unwrap_or_default();
             }
             Ok((objects, true))
         }
@@ -58,7 +63,15 @@ pub fn read(file: &[u8]) -> Result<(Vec<Object>, bool), Malformed> {
 }
 
 fn read_module(file: &mut &[u8], budget: &mut usize) -> Result<Object, Malformed> {
-    let mut parser = Parser { object: Object::default(), names: Vec::new(), threads: Threads::default(), repeats: None, source: 0, source_numbers: [0; 256], budget };
+    let mut parser = Parser {
+        object: Object::default(),
+        names: Vec::new(),
+        threads: Threads::default(),
+        repeats: None,
+        source: 0,
+        source_numbers: [0; 256],
+        budget,
+    };
     loop {
         let record = &mut Record::split_off(file)?;
         match record.kind {
@@ -74,7 +87,11 @@ fn read_module(file: &mut &[u8], budget: &mut usize) -> Result<Object, Malformed
             LINNUM => parser.lines(record)?,
             MODEND => return parser.end(record),
             TYPDEF | LOCSYM | VERNUM | VENDEXT => {}
-            _ => return Err("it has a kind of record that lab86 does not link, such as a C++ compiler's COMDAT"),
+            _ => {
+                return Err(
+                    "it has a kind of record that lab86 does not link, such as a C++ compiler's COMDAT",
+                );
+            }
         }
     }
 }
@@ -101,7 +118,9 @@ impl Parser<'_> {
     fn comment(&mut self, record: &mut Record) -> Result<(), Malformed> {
         match *record.rest {
             [_, COMMENT_DOSSEG, ..] => self.object.wants_dos_order = true,
-            [_, COMMENT_SOURCE_FILE, number] => self.source = self.source_numbers[usize::from(number)],
+            [_, COMMENT_SOURCE_FILE, number] => {
+                self.source = self.source_numbers[usize::from(number)]
+            }
             [_, COMMENT_SOURCE_FILE, number, ..] => {
                 record.bytes(3)?;
                 self.source_name(record)?;
@@ -120,7 +139,10 @@ impl Parser<'_> {
     }
 
     fn name(&mut self, record: &mut Record) -> Result<String, Malformed> {
-        let name = record.optional_index(&self.names)?.map(|index| self.names[index].clone()).unwrap_or_default();
+        let name = record
+            .optional_index(&self.names)?
+            .map(|index| self.names[index].clone())
+            .unwrap_or_default();
         spend(self.budget, name.len())?;
         Ok(name)
     }
@@ -150,12 +172,22 @@ impl Parser<'_> {
         let is_full_64k = attributes & 2 != 0;
         let length = record.offset()?.max(if is_full_64k { 0x1_0000 } else { 0 });
         let (name, class) = (self.name(record)?, self.name(record)?);
-        self.object.segments.push(SegmentDef { name, class, alignment, combine, length, absolute });
+        self.object.segments.push(SegmentDef {
+            name,
+            class,
+            alignment,
+            combine,
+            length,
+            absolute,
+        });
         Ok(())
     }
 
     fn group(&mut self, record: &mut Record) -> Result<(), Malformed> {
-        let mut group = GroupDef { name: self.name(record)?, segments: Vec::new() };
+        let mut group = GroupDef {
+            name: self.name(record)?,
+            segments: Vec::new(),
+        };
         while record.has_more() {
             record.byte()?;
             group.segments.push(record.index(&self.object.segments)?);
@@ -171,10 +203,21 @@ impl Parser<'_> {
             let mut common = None;
             if matches!(record.kind, COMDEF | LCOMDEF) {
                 let is_near = record.byte()? != COMMON_FAR;
-                let count = if is_near { 1 } else { record.communal_length()? };
-                common = Some(Common { size: count.saturating_mul(record.communal_length()?), is_near });
+                let count = if is_near {
+                    1
+                } else {
+                    record.communal_length()?
+                };
+                common = Some(Common {
+                    size: count.saturating_mul(record.communal_length()?),
+                    is_near,
+                });
             }
-            self.object.externs.push(Extern { name, is_local: matches!(record.kind, LEXTDEF | LCOMDEF), common });
+            self.object.externs.push(Extern {
+                name,
+                is_local: matches!(record.kind, LEXTDEF | LCOMDEF),
+                common,
+            });
         }
         Ok(())
     }
@@ -187,7 +230,13 @@ impl Parser<'_> {
         };
         while record.has_more() {
             let (name, offset, _type) = (record.name()?, record.offset()?, record.raw_index()?);
-            self.object.publics.push(Public { name, is_local: record.kind == LPUBDEF, group, base, offset });
+            self.object.publics.push(Public {
+                name,
+                is_local: record.kind == LPUBDEF,
+                group,
+                base,
+                offset,
+            });
         }
         Ok(())
     }
@@ -197,16 +246,23 @@ impl Parser<'_> {
         self.repeats = None;
         let bytes = if record.kind == LIDATA {
             let (positions, bytes): (Vec<u16>, Vec<u8>) = data::expand(record)?.into_iter().unzip();
-            self.repeats.insert(positions.into_iter().zip(0..).collect()).sort_unstable();
+            self.repeats
+                .insert(positions.into_iter().zip(0..).collect())
+                .sort_unstable();
             spend(self.budget, bytes.len() * 7)?;
             bytes
         } else {
             record.rest.to_vec()
         };
-        if u64::from(offset) + bytes.len() as u64 > u64::from(self.object.segments[segment].length) {
+        if u64::from(offset) + bytes.len() as u64 > u64::from(self.object.segments[segment].length)
+        {
             return Err("it has data beyond the end of a segment, which may be larger than 64 KiB");
         }
-        self.object.chunks.push(Chunk { segment, offset, bytes });
+        self.object.chunks.push(Chunk {
+            segment,
+            offset,
+            bytes,
+        });
         Ok(())
     }
 
@@ -220,17 +276,30 @@ impl Parser<'_> {
             let position = u16::from_be_bytes([first & 3, record.byte()?]);
             let field = Field::from_location_type(first >> 2 & 0xF)?;
             let reference = self.threads.reference(record, &self.object)?;
-            let chunk = self.object.chunks.last().ok_or("a fixup comes before any data")?;
+            let chunk = self
+                .object
+                .chunks
+                .last()
+                .ok_or("a fixup comes before any data")?;
             let once = [(position, u32::from(position))];
             let repeats = self.repeats.as_deref().unwrap_or(&once);
             let from = repeats.partition_point(|&(own, _)| own < position);
-            for &(_, offset) in repeats[from..].iter().take_while(|&&(own, _)| own == position) {
+            for &(_, offset) in repeats[from..]
+                .iter()
+                .take_while(|&&(own, _)| own == position)
+            {
                 if (offset + field.size()) as usize > chunk.bytes.len() {
                     return Err("a fixup lies outside its data");
                 }
                 spend(self.budget, size_of::<Fixup>())?;
                 let is_self_relative = first & 0x40 == 0;
-                self.object.fixups.push(Fixup { segment: chunk.segment, offset: chunk.offset + offset, field, is_self_relative, reference });
+                self.object.fixups.push(Fixup {
+                    segment: chunk.segment,
+                    offset: chunk.offset + offset,
+                    field,
+                    is_self_relative,
+                    reference,
+                });
             }
         }
         Ok(())
@@ -238,10 +307,17 @@ impl Parser<'_> {
 
     fn lines(&mut self, record: &mut Record) -> Result<(), Malformed> {
         let _group = record.raw_index()?;
-        let Some(segment) = record.optional_index(&self.object.segments)? else { return Ok(()) };
+        let Some(segment) = record.optional_index(&self.object.segments)? else {
+            return Ok(());
+        };
         while record.has_more() {
             let (line, offset) = (record.word()?.into(), record.offset()?);
-            self.object.lines.push(LineNumber { source: self.source, line, segment, offset });
+            self.object.lines.push(LineNumber {
+                source: self.source,
+                line,
+                segment,
+                offset,
+            });
         }
         Ok(())
     }
@@ -255,6 +331,8 @@ impl Parser<'_> {
 }
 
 fn spend(budget: &mut usize, bytes: usize) -> Result<(), Malformed> {
-    *budget = budget.checked_sub(bytes).ok_or("it expands to far more than a DOS program can hold")?;
+    *budget = budget
+        .checked_sub(bytes)
+        .ok_or("it expands to far more than a DOS program can hold")?;
     Ok(())
 }
