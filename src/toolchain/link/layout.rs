@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::NEAR_DATA_GROUP;
 use super::module::Unit;
+use crate::toolchain::nasm::DEFAULT_SEGMENT;
 use crate::toolchain::omf::{Combine, MAX_IMAGE_BYTES, SegmentDef};
 use crate::toolchain::{Diagnostic, Segment};
 
@@ -122,6 +123,9 @@ impl Layout {
                 continue;
             };
             return Err(units[unit].blame_offset(error, index, def.length));
+        }
+        if first.name == DEFAULT_SEGMENT && self.size == start {
+            return Ok(());
         }
         let is_stack = parts
             .iter()

@@ -79,8 +79,9 @@ pub fn usual_fix(message: &str, source: &str) -> Option<&'static str> {
         .map(|&(_, fix)| fix)
 }
 
-/// A DOS screen shows each byte of a UTF-8 character as a character of its own.
-pub fn utf8_string(token: &Token) -> Option<Diagnostic> {
+/// A DOS screen shows each byte of a UTF-8 character as a character of its own. Gives the
+/// warning and the string's bytes.
+pub fn utf8_string(token: &Token) -> Option<(Diagnostic, Vec<u8>)> {
     let text = str::from_utf8(token.unquoted()?).ok()?;
     // Box lines in code page 437 can happen to be valid UTF-8, for letters of scripts in this range.
     let character = text
@@ -92,12 +93,30 @@ pub fn utf8_string(token: &Token) -> Option<Diagnostic> {
         ),
         None => format!("code page 437 has no `{character}`: use a plain character"),
     };
-    Some(
-        Diagnostic::warning(format!(
-            "`{character}` is saved as Unicode and will show as rubbish on the DOS screen"
-        ))
-        .with_fix(fix),
-    )
+    let message =
+        format!("`{character}` is saved as Unicode and will show as rubbish on the DOS screen");
+    Some((Diagnostic::warning(message).with_fix(fix), text.into()))
+}
+
+/// Without `..start` a source is flat, and a segment's name is not a value there.
+pub fn missing_start(message: &str, files: &[SourceFile]) -> Option<&'static str> {
+    let (name, _) = message
+        .strip_prefix("symbol `")?
+        .split_once("' not defined")?;
+    let declares_it = |line: &str| {
+        let mut words = words(line.as_bytes());
+        words
+            .next()
+            .is_some_and(|word| word.is_any(&["segment", "section"]))
+            && words
+                .next()
+                .is_some_and(|word| word.text == name.as_bytes())
+    };
+    files[0]
+        .text
+        .lines()
+        .any(declares_it)
+        .then_some("a program with segments needs `..start:` at its first instruction")
 }
 
 /// NASM joins the next line even to a comment that ends in a backslash.

@@ -58,18 +58,9 @@ pub fn spawn(command: &mut Command, stage: &Path) -> Option<io::Result<Child>> {
         path_beneath_rules,
     };
 
-    /// What the dynamic loader needs. A build that reads from here is refused by its listing.
-    const LIBRARIES: [&str; 7] = [
-        "/lib",
-        "/lib64",
-        "/usr/lib",
-        "/usr/lib64",
-        "/etc/ld.so.cache",
-        "/nix/store",
-        "/home/linuxbrew/.linuxbrew/lib",
-    ];
-
     let program = Path::new(command.get_program()).to_owned();
+    static LIBRARIES: std::sync::OnceLock<Vec<String>> = std::sync::OnceLock::new();
+    let libraries = LIBRARIES.get_or_init(|| libraries_of(&program));
     let restrict_this_thread = || {
         let everything = AccessFs::from_all(ABI::V1);
         let run = AccessFs::ReadFile | AccessFs::Execute;
@@ -77,7 +68,7 @@ pub fn spawn(command: &mut Command, stage: &Path) -> Option<io::Result<Child>> {
             .handle_access(everything)?
             .create()?
             .add_rules(path_beneath_rules([stage], everything))?
-            .add_rules(path_beneath_rules(LIBRARIES, run))?
+            .add_rules(path_beneath_rules(libraries, run))?
             .add_rules(path_beneath_rules([&program], run))?
             .restrict_self()
     };
@@ -89,6 +80,28 @@ pub fn spawn(command: &mut Command, stage: &Path) -> Option<io::Result<Child>> {
         });
         thread.join().ok().flatten()
     })
+}
+
+/// What the dynamic loader opens to start a program, as glibc's loader lists it. With another
+/// loader it is the system's library folder, and the listing shows a source that reads from there.
+#[cfg(target_os = "linux")]
+fn libraries_of(program: &Path) -> Vec<String> {
+    let trace = Command::new(program)
+        .env_clear()
+        .env("LD_TRACE_LOADED_OBJECTS", "1")
+        .output();
+    let trace = trace
+        .map(|trace| String::from_utf8_lossy(&trace.stdout).into_owned())
+        .unwrap_or_default();
+    let listed = trace
+        .split_whitespace()
+        .filter(|word| word.starts_with('/'));
+    let rest = if trace.is_empty() {
+        "/lib"
+    } else {
+        "/etc/ld.so.cache"
+    };
+    listed.chain([rest]).map(str::to_owned).collect()
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -27,7 +27,12 @@ pub struct Message<'a> {
 
 impl<'a> Message<'a> {
     fn parse(line: &'a str, stage: &Stage) -> Option<Self> {
-        let (index, severity) = SEVERITIES
+        // NASM's own failures put the severity first.
+        let failure = ["panic: ", "critical: "]
+            .iter()
+            .find_map(|prefix| line.strip_prefix(prefix));
+        let (line, severities) = failure.map_or((line, &SEVERITIES[..]), |rest| (rest, &[": "]));
+        let (index, severity) = severities
             .iter()
             .filter_map(|&severity| Some((line.find(severity)?, severity)))
             .min()?;
@@ -90,7 +95,9 @@ impl<'a> Message<'a> {
             .place
             .and_then(|(file, line)| stage.files[file].line(line))
             .unwrap_or_default();
-        let fix = advice::usual_fix(text, source).map(str::to_owned);
+        let fix = advice::missing_start(text, &stage.files)
+            .or_else(|| advice::usual_fix(text, source))
+            .map(str::to_owned);
         Diagnostic {
             is_warning: self.is_warning,
             fix,

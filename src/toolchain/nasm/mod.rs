@@ -1,7 +1,7 @@
 //! Assembles one source with the host's NASM.
 //!
 //! One run gives the output and the listing that the source map is read from. NASM runs again only
-//! when it asks for a file whose name a macro made, or for a default segment.
+//! when it asks for a file whose name a macro made.
 
 mod advice;
 mod confine;
@@ -26,7 +26,8 @@ pub(super) use statement::Statement;
 const MAX_DIAGNOSTICS: usize = 100;
 const MAX_MESSAGE_BYTES: u64 = 1 << 20;
 
-const DEFAULT_SEGMENT: &str = "__NASMDEFSEG";
+/// Where code outside any segment goes in an object.
+pub(super) const DEFAULT_SEGMENT: &str = "__NASMDEFSEG";
 
 const OUTPUT: &str = "lab86.out";
 const LISTING: &str = "lab86.lst";
@@ -65,7 +66,6 @@ pub fn assemble(
         stage,
         options,
         is_object,
-        declares_default_segment: false,
         root: root.path(),
         started: Instant::now(),
     };
@@ -77,7 +77,6 @@ struct Job<'a> {
     stage: Stage<'a>,
     options: &'a Options,
     is_object: bool,
-    declares_default_segment: bool,
     root: &'a Path,
     started: Instant,
 }
@@ -102,9 +101,7 @@ impl Job<'_> {
                     .map_err(host_error)?,
             );
             let messages = messages::parse(&printed, &self.stage);
-            // NASM 2.16 fails on code before the first `segment` unless its default one is declared.
-            let mut supplied = printed.contains(DEFAULT_SEGMENT) && !self.declares_default_segment;
-            self.declares_default_segment |= supplied;
+            let mut supplied = false;
             for message in &messages {
                 if let Some((name, usage)) = message.wanted_file() {
                     supplied |=
@@ -140,9 +137,12 @@ impl Job<'_> {
             .args(["-o", OUTPUT, "-l", LISTING, "-Lef", "-w-zeroing"]);
         if self.is_object {
             command.args(["-f", "obj"]);
-            if self.declares_default_segment {
-                command.args(["--before", &format!("[segment {DEFAULT_SEGMENT}]")]);
-            }
+            // NASM 2.16 refuses or misplaces code before the first `segment` unless its default one
+            // is declared. A class of its own leaves the order of the others alone.
+            command.args([
+                "--before",
+                &format!("[segment {DEFAULT_SEGMENT} class={DEFAULT_SEGMENT}]"),
+            ]);
         } else {
             // Only the first `map` counts, so this also keeps a source from writing a file of its choice.
             command.args([
@@ -196,7 +196,7 @@ impl Job<'_> {
         if process::wrote_too_much(status) {
             return self.too_large().into();
         }
-        if printed.contains("out of memory") {
+        if printed.contains("out of memory") || printed.contains("memory allocation") {
             return self
                 .runaway(format!(
                     "needed more than the limit of {} MiB of memory",
@@ -256,12 +256,8 @@ impl Job<'_> {
                 .at(&self.stage.files[file], line)
                 .into());
         }
-        let Stage {
-            files,
-            warnings: mut all_warnings,
-            ..
-        } = self.stage;
-        all_warnings.extend(warnings);
+        let all_warnings = [self.stage.warnings(&output), warnings].concat();
+        let files = self.stage.files;
         if self.is_object {
             return Ok(Assembled::Object(Module::assembled(
                 output,

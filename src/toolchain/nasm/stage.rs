@@ -47,9 +47,10 @@ pub struct Stage<'a> {
     /// An include that cannot be had is an error only if NASM reaches it.
     failures: HashMap<String, Diagnostic>,
     total_bytes: usize,
+    /// Each holds only if its bytes are in the output.
+    warnings: Vec<(Diagnostic, Vec<u8>)>,
     /// The main file first.
     pub files: Vec<SourceFile>,
-    pub warnings: Vec<Diagnostic>,
     pub has_start: bool,
     /// The first line that might name a file in a way that staging cannot see.
     pub first_computed_line: Option<(usize, u32)>,
@@ -99,6 +100,21 @@ impl<'a> Stage<'a> {
         bodies
             .get(bodies.partition_point(|body| *body.end() < line))
             .is_some_and(|body| body.contains(&line))
+    }
+
+    /// A string that a macro converts, or that is never assembled, does no harm.
+    pub fn warnings(&self, output: &[u8]) -> Vec<Diagnostic> {
+        let is_in_output = |bytes: &[u8]| {
+            bytes.is_empty()
+                || output
+                    .windows(bytes.len())
+                    .any(|window| window[0] == bytes[0] && window == bytes)
+        };
+        self.warnings
+            .iter()
+            .filter(|(_, bytes)| is_in_output(bytes))
+            .map(|(warning, _)| warning.clone())
+            .collect()
     }
 
     pub fn holds(&self, name: &[u8]) -> bool {
@@ -263,7 +279,11 @@ impl<'a> Stage<'a> {
                     continue;
                 };
                 if last_number == number {
-                    self.warn(advice::swallowed_line(first, next), file, number);
+                    self.warn(
+                        advice::swallowed_line(first, next).map(|warning| (warning, Vec::new())),
+                        file,
+                        number,
+                    );
                 }
                 line.extend_from_slice(next);
                 last_number = next_number;
@@ -281,6 +301,12 @@ impl<'a> Stage<'a> {
                 }
                 // The source's own numbering would displace ours.
                 Some(word) if word.is_any(&["%line", "#"]) => line.clear(),
+                // `[list -]` would leave a hole in the map.
+                Some(word)
+                    if word.is("[") && words(&line).nth(1).is_some_and(|next| next.is("list")) =>
+                {
+                    line.clear()
+                }
                 _ => {}
             }
             self.rewrite_line(&line, file, number, &mut staged);
@@ -334,10 +360,11 @@ impl<'a> Stage<'a> {
         })
     }
 
-    fn warn(&mut self, warning: Option<Diagnostic>, file: usize, line: u32) {
+    fn warn(&mut self, warning: Option<(Diagnostic, Vec<u8>)>, file: usize, line: u32) {
         if self.warnings.len() < super::MAX_DIAGNOSTICS {
-            self.warnings
-                .extend(warning.map(|warning| warning.at(&self.files[file], line)));
+            self.warnings.extend(
+                warning.map(|(warning, bytes)| (warning.at(&self.files[file], line), bytes)),
+            );
         }
     }
 }

@@ -192,3 +192,12 @@ fn no_damage_to_an_object_panics_the_linker() {
         }
     }
 }
+
+#[test]
+fn data_before_the_first_segment_stays_out_of_it() {
+    let build = built(&[("main.asm", b"db 5\nsegment code\n..start: nop")]);
+    assert_eq!(
+        (load_module(&build), word(&build.image, 20)),
+        (&[5, 0x90][..], 1)
+    );
+}

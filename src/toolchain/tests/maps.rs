@@ -121,3 +121,15 @@ fn a_program_without_org_shows_which_instructions_need_it() {
         (Some(0x100), true)
     );
 }
+
+#[test]
+fn turning_the_listing_off_leaves_no_hole() {
+    let build = built(&[(
+        "main.asm",
+        b"[list -]\n%macro quiet 0.nolist\ncli\n%endmacro\nnop\nquiet",
+    )]);
+    assert_eq!(
+        [place(&build, 0), place(&build, 1)],
+        ["main.asm:5", "main.asm:6"]
+    );
+}

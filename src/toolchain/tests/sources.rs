@@ -237,12 +237,26 @@ fn each_limit_stops_nasm_and_is_named() {
     #[cfg(target_os = "linux")]
     assert_contains(
         &refusal(
-            b"times 200000000 db 0",
+            b"%define s 'x'\n%rep 40\n%strcat s s,s\n%endrep",
             Limits {
-                memory_bytes: 16 << 20,
+                memory_bytes: 32 << 20,
                 ..Limits::default()
             },
         ),
-        "16 MiB of memory",
+        "32 MiB of memory",
+    );
+}
+
+#[test]
+fn utf8_that_never_reaches_the_program_is_not_warned_about() {
+    let source = "%ifidn 'é', 'é'\ndb 82h\n%endif";
+    assert_eq!(built(&[("main.asm", source.as_bytes())]).warnings, []);
+}
+
+#[test]
+fn segments_without_a_start_get_that_advice() {
+    assert_contains(
+        &refusal(&[("main.asm", b"segment code\nmov ax,data\nsegment data")]),
+        "needs `..start:`",
     );
 }
