@@ -79,9 +79,8 @@ pub fn usual_fix(message: &str, source: &str) -> Option<&'static str> {
         .map(|&(_, fix)| fix)
 }
 
-/// A DOS screen shows each byte of a UTF-8 character as a character of its own. Gives the
-/// warning and the string's bytes.
-pub fn utf8_string(token: &Token) -> Option<(Diagnostic, Vec<u8>)> {
+/// A DOS screen shows each byte of a UTF-8 character as a character of its own.
+pub fn utf8_string(token: &Token) -> Option<Diagnostic> {
     let text = str::from_utf8(token.unquoted()?).ok()?;
     // Box lines in code page 437 can happen to be valid UTF-8, for letters of scripts in this range.
     let character = text
@@ -95,7 +94,7 @@ pub fn utf8_string(token: &Token) -> Option<(Diagnostic, Vec<u8>)> {
     };
     let message =
         format!("`{character}` is saved as Unicode and will show as rubbish on the DOS screen");
-    Some((Diagnostic::warning(message).with_fix(fix), text.into()))
+    Some(Diagnostic::warning(message).with_fix(fix))
 }
 
 /// Without `..start` a source is flat, and a segment's name is not a value there.

@@ -7,9 +7,10 @@
 use super::lexer::words;
 use super::stage::Stage;
 use super::statement::Statement;
+use super::{DEFAULT_SEGMENT, MAX_DIAGNOSTICS, advice};
 use crate::toolchain::source_map::Section;
 use crate::toolchain::text::decode;
-use crate::toolchain::{Content, Label, Span};
+use crate::toolchain::{Content, Diagnostic, Label, Span};
 
 const OFFSET_COLUMNS: std::ops::Range<usize> = 0..8;
 const BYTES_COLUMNS: std::ops::Range<usize> = 9..28;
@@ -21,6 +22,7 @@ const EXPANDED_MARK: &[u8] = b" ;;; ";
 pub struct Listing {
     pub sections: Vec<Section>,
     pub has_org: bool,
+    pub warnings: Vec<Diagnostic>,
     /// The first line that read a file which was not staged.
     pub unstaged_read: Option<(usize, u32)>,
 }
@@ -65,6 +67,7 @@ struct Level {
 
 struct Walker<'a> {
     stage: &'a Stage<'a>,
+    is_object: bool,
     listing: Listing,
     /// `None` inside `absolute` and `struc`, which take no room.
     section: Option<usize>,
@@ -73,15 +76,16 @@ struct Walker<'a> {
     scope: String,
 }
 
-pub fn read(text: &[u8], stage: &Stage, default_section: &str) -> Listing {
+pub fn read(text: &[u8], stage: &Stage, is_object: bool) -> Listing {
     let mut walker = Walker {
         stage,
+        is_object,
         listing: Listing::default(),
         section: None,
         levels: Vec::new(),
         scope: String::new(),
     };
-    walker.enter_section(default_section.to_owned());
+    walker.enter_section(if is_object { DEFAULT_SEGMENT } else { ".text" });
     for row in text.split(|&byte| byte == b'\n').filter_map(Row::parse) {
         match row.text.strip_prefix(EXPANDED_MARK) {
             Some(statement) => walker.statement(&row, statement),
@@ -128,10 +132,14 @@ impl Walker<'_> {
         }
         let Level { place, is_align } = self.level();
         let statement = Statement::parse(text, row.offset.is_some());
-        let included = words(text)
-            .skip_while(|word| !word.is("incbin"))
-            .nth(1)
-            .and_then(|name| name.unquoted());
+        let included = (statement.content == Content::Data)
+            .then(|| {
+                words(text)
+                    .skip_while(|word| !word.is("incbin"))
+                    .nth(1)?
+                    .unquoted()
+            })
+            .flatten();
         if included.is_some_and(|name| !self.stage.holds(name)) {
             self.listing.unstaged_read.get_or_insert(place);
         }
@@ -168,6 +176,19 @@ impl Walker<'_> {
             holds_address: false,
         });
         self.more_bytes(row);
+        self.check_strings(text, place);
+    }
+
+    /// Done here and not on the source, where a macro may yet convert a string.
+    fn check_strings(&mut self, text: &[u8], (file, line): (usize, u32)) {
+        let warnings = &mut self.listing.warnings;
+        if !text.is_ascii()
+            && warnings.len() < MAX_DIAGNOSTICS
+            && let Some(warning) = words(text).find_map(|word| advice::utf8_string(&word))
+        {
+            warnings.push(warning.at(&self.stage.files[file], line));
+            warnings.dedup();
+        }
     }
 
     /// NASM puts a field in brackets when it holds an address.
@@ -215,7 +236,7 @@ impl Walker<'_> {
         ) {
             ("section" | "segment", Some(name)) => {
                 self.listing.has_org |= parts.any(|attribute| attribute.contains("start="));
-                self.enter_section(name.to_owned());
+                self.enter_section(name);
             }
             ("absolute", _) => self.section = None,
             ("org", _) => self.listing.has_org = true,
@@ -223,7 +244,14 @@ impl Walker<'_> {
         }
     }
 
-    fn enter_section(&mut self, name: String) {
+    fn enter_section(&mut self, name: &str) {
+        // In an object, NASM drops the dots that a segment's name starts with.
+        let name = if self.is_object {
+            name.trim_start_matches('.')
+        } else {
+            name
+        }
+        .to_owned();
         let sections = &mut self.listing.sections;
         self.section = sections
             .iter()

@@ -242,21 +242,13 @@ impl Job<'_> {
         let listing = HostFiles
             .read(&dir.join(LISTING), process::MAX_LISTING_BYTES)
             .map_err(host_error)?;
-        let listing = listing::read(
-            &listing,
-            &self.stage,
-            if self.is_object {
-                DEFAULT_SEGMENT
-            } else {
-                ".text"
-            },
-        );
+        let listing = listing::read(&listing, &self.stage, self.is_object);
         if let Some((file, line)) = listing.unstaged_read.filter(|_| self.is_confined()) {
             return Err(outside_submission()
                 .at(&self.stage.files[file], line)
                 .into());
         }
-        let all_warnings = [self.stage.warnings(&output), warnings].concat();
+        let all_warnings = [self.stage.warnings, listing.warnings.clone(), warnings].concat();
         let files = self.stage.files;
         if self.is_object {
             return Ok(Assembled::Object(Module::assembled(

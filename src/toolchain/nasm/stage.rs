@@ -47,10 +47,9 @@ pub struct Stage<'a> {
     /// An include that cannot be had is an error only if NASM reaches it.
     failures: HashMap<String, Diagnostic>,
     total_bytes: usize,
-    /// Each holds only if its bytes are in the output.
-    warnings: Vec<(Diagnostic, Vec<u8>)>,
     /// The main file first.
     pub files: Vec<SourceFile>,
+    pub warnings: Vec<Diagnostic>,
     pub has_start: bool,
     /// The first line that might name a file in a way that staging cannot see.
     pub first_computed_line: Option<(usize, u32)>,
@@ -100,21 +99,6 @@ impl<'a> Stage<'a> {
         bodies
             .get(bodies.partition_point(|body| *body.end() < line))
             .is_some_and(|body| body.contains(&line))
-    }
-
-    /// A string that a macro converts, or that is never assembled, does no harm.
-    pub fn warnings(&self, output: &[u8]) -> Vec<Diagnostic> {
-        let is_in_output = |bytes: &[u8]| {
-            bytes.is_empty()
-                || output
-                    .windows(bytes.len())
-                    .any(|window| window[0] == bytes[0] && window == bytes)
-        };
-        self.warnings
-            .iter()
-            .filter(|(_, bytes)| is_in_output(bytes))
-            .map(|(warning, _)| warning.clone())
-            .collect()
     }
 
     pub fn holds(&self, name: &[u8]) -> bool {
@@ -279,11 +263,7 @@ impl<'a> Stage<'a> {
                     continue;
                 };
                 if last_number == number {
-                    self.warn(
-                        advice::swallowed_line(first, next).map(|warning| (warning, Vec::new())),
-                        file,
-                        number,
-                    );
+                    self.warn(advice::swallowed_line(first, next), file, number);
                 }
                 line.extend_from_slice(next);
                 last_number = next_number;
@@ -323,7 +303,6 @@ impl<'a> Stage<'a> {
             self.first_computed_line = Some((file, number));
         }
         let mut usage = None;
-        let mut rubbish = None;
         for token in tokens(line) {
             match (token.class, usage.zip(token.unquoted())) {
                 (Class::Comment, _) => {}
@@ -335,7 +314,6 @@ impl<'a> Stage<'a> {
                     staged.extend(format!("(__?LINE?__&{MAX_LINES})").bytes())
                 }
                 _ => {
-                    rubbish = rubbish.or_else(|| advice::utf8_string(&token));
                     self.has_start |= token.text == b"..start";
                     staged.extend_from_slice(token.text);
                 }
@@ -344,7 +322,6 @@ impl<'a> Stage<'a> {
                 usage = usage_of(&token);
             }
         }
-        self.warn(rubbish, file, number);
     }
 
     fn staged_name(&mut self, written: &[u8], usage: Usage, from: usize) -> String {
@@ -360,11 +337,10 @@ impl<'a> Stage<'a> {
         })
     }
 
-    fn warn(&mut self, warning: Option<(Diagnostic, Vec<u8>)>, file: usize, line: u32) {
+    fn warn(&mut self, warning: Option<Diagnostic>, file: usize, line: u32) {
         if self.warnings.len() < super::MAX_DIAGNOSTICS {
-            self.warnings.extend(
-                warning.map(|(warning, bytes)| (warning.at(&self.files[file], line), bytes)),
-            );
+            self.warnings
+                .extend(warning.map(|warning| warning.at(&self.files[file], line)));
         }
     }
 }

@@ -201,3 +201,15 @@ fn data_before_the_first_segment_stays_out_of_it() {
         (&[5, 0x90][..], 1)
     );
 }
+
+#[test]
+fn a_segment_is_mapped_under_its_name_with_a_leading_dot() {
+    let build = built(&[(
+        "main.asm",
+        b"segment text\n..start: nop\nsection .text\nlast: ret",
+    )]);
+    assert_eq!(
+        (&*place(&build, 1), build.map.label("last").unwrap().offset),
+        ("main.asm:4", 1)
+    );
+}
