@@ -48,8 +48,8 @@ impl<'a> Row<'a> {
             .iter()
             .filter(|byte| byte.is_ascii_digit());
         Some(Self {
-            number: str::from_utf8(digits).ok()?.parse().ok()?,
-            offset: u32::from_str_radix(str::from_utf8(columns(OFFSET_COLUMNS)).ok()?, 16).ok(),
+            number: number(digits, 10)?,
+            offset: number(columns(OFFSET_COLUMNS), 16),
             bytes: columns(BYTES_COLUMNS),
             depth: depth_digits.fold(0, |depth, digit| depth * 10 + usize::from(digit - b'0')),
             text: columns(TEXT_COLUMN..rest.len()),
@@ -57,12 +57,21 @@ impl<'a> Row<'a> {
     }
 }
 
+fn number(digits: &[u8], radix: u32) -> Option<u32> {
+    digits.first()?;
+    digits.iter().try_fold(0u32, |value, &digit| {
+        value
+            .checked_mul(radix)?
+            .checked_add(char::from(digit).to_digit(radix)?)
+    })
+}
+
 /// The latest line at one depth of nesting.
 #[derive(Clone, Copy, Default)]
-struct Level {
+struct Level<'a> {
     /// The line that is answerable for it: itself, or in a macro the caller's.
     place: (usize, u32),
-    is_align: bool,
+    text: &'a [u8],
 }
 
 struct Walker<'a> {
@@ -71,7 +80,7 @@ struct Walker<'a> {
     listing: Listing,
     /// `None` inside `absolute` and `struc`, which take no room.
     section: Option<usize>,
-    levels: Vec<Level>,
+    levels: Vec<Level<'a>>,
     /// The label that local labels belong to.
     scope: String,
 }
@@ -97,12 +106,8 @@ pub fn read(text: &[u8], stage: &Stage, is_object: bool) -> Listing {
     walker.listing
 }
 
-impl Walker<'_> {
-    fn level(&self) -> Level {
-        self.levels.last().copied().unwrap_or_default()
-    }
-
-    fn source_line(&mut self, row: &Row) {
+impl<'a> Walker<'a> {
+    fn source_line(&mut self, row: &Row<'a>) {
         let outer = self
             .levels
             .iter()
@@ -114,12 +119,11 @@ impl Walker<'_> {
         let place = own
             .filter(|&(file, line)| !self.stage.is_in_macro(file, line))
             .unwrap_or(outer.place);
-        let is_align = outer.is_align
-            || words(row.text)
-                .take(3)
-                .any(|word| word.is_any(&["align", "alignb"]));
         self.levels.resize(row.depth, outer);
-        self.levels.push(Level { place, is_align });
+        self.levels.push(Level {
+            place,
+            text: row.text,
+        });
         // NASM's own macros have line 0, and a staged file has a low number only for its `%line`.
         if own.is_none() && row.number != 0 && !row.text.starts_with(b"%line") {
             self.listing.unstaged_read.get_or_insert(place);
@@ -130,7 +134,7 @@ impl Walker<'_> {
         if text.trim_ascii_start().starts_with(b"[") {
             return self.directive(text);
         }
-        let Level { place, is_align } = self.level();
+        let place = self.levels.last().copied().unwrap_or_default().place;
         let statement = Statement::parse(text, row.offset.is_some());
         let included = (statement.content == Content::Data)
             .then(|| {
@@ -158,6 +162,11 @@ impl Walker<'_> {
         {
             label.offset = start;
         }
+        let is_align = self.levels.iter().any(|level| {
+            words(level.text)
+                .take(3)
+                .any(|word| word.is_any(&["align", "alignb"]))
+        });
         let (content, element_size) = match statement.content {
             _ if is_align => (Content::Padding, 0),
             _ if row.bytes.starts_with(b"?") || row.bytes.starts_with(b"<res") => {

@@ -109,6 +109,6 @@ pub fn wait(mut child: Child, started: Instant, limit: Duration) -> io::Result<O
             child.wait()?;
             return Ok(None);
         }
-        std::thread::sleep((started.elapsed() / 20).clamp(SHORTEST_NAP, LONGEST_NAP));
+        std::thread::sleep((started.elapsed() / 200).clamp(SHORTEST_NAP, LONGEST_NAP));
     }
 }
