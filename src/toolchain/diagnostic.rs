@@ -23,40 +23,24 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub(super) fn error(message: impl Into<String>) -> Self {
-        Self {
-            message: message.into(),
-            ..Self::default()
-        }
+        Self { message: message.into(), ..Self::default() }
     }
 
     pub(super) fn warning(message: impl Into<String>) -> Self {
-        Self {
-            is_warning: true,
-            ..Self::error(message)
-        }
+        Self { is_warning: true, ..Self::error(message) }
     }
 
     pub(super) fn in_file(self, name: &str) -> Self {
-        Self {
-            file: Some(name.to_owned()),
-            ..self
-        }
+        Self { file: Some(name.to_owned()), ..self }
     }
 
     pub(super) fn at(self, file: &SourceFile, line: u32) -> Self {
         let text = file.line(line).map(|text| text.trim().to_owned());
-        Self {
-            line: Some(line),
-            text,
-            ..self.in_file(&file.name)
-        }
+        Self { line: Some(line), text, ..self.in_file(&file.name) }
     }
 
     pub(super) fn with_fix(self, fix: impl Into<String>) -> Self {
-        Self {
-            fix: Some(fix.into()),
-            ..self
-        }
+        Self { fix: Some(fix.into()), ..self }
     }
 }
 
@@ -88,20 +72,14 @@ pub struct BuildError {
 
 impl From<Diagnostic> for BuildError {
     fn from(error: Diagnostic) -> Self {
-        Self {
-            errors: vec![error],
-        }
+        Self { errors: vec![error] }
     }
 }
 
 impl fmt::Display for BuildError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shown: Vec<_> = self
-            .errors
-            .iter()
-            .take(MAX_SHOWN_ERRORS)
-            .map(ToString::to_string)
-            .collect();
+        let shown: Vec<_> =
+            self.errors.iter().take(MAX_SHOWN_ERRORS).map(ToString::to_string).collect();
         f.write_str(&shown.join("\n"))?;
         match self.errors.len() - shown.len() {
             0 => Ok(()),

@@ -58,9 +58,7 @@ impl Files for HostFiles {
 /// Files in memory, keyed by paths without `.` or `..`.
 impl Files for BTreeMap<PathBuf, Vec<u8>> {
     fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-        let bytes = self
-            .get(&without_dots(path))
-            .ok_or(io::ErrorKind::NotFound)?;
+        let bytes = self.get(&without_dots(path)).ok_or(io::ErrorKind::NotFound)?;
         Ok(bytes[..limit.min(bytes.len() as u64) as usize].to_vec())
     }
 
@@ -73,9 +71,7 @@ impl Files for BTreeMap<PathBuf, Vec<u8>> {
 
     fn real_path(&self, path: &Path) -> Option<PathBuf> {
         let path = without_dots(path);
-        self.keys()
-            .any(|known| known.starts_with(&path))
-            .then_some(path)
+        self.keys().any(|known| known.starts_with(&path)).then_some(path)
     }
 }
 
@@ -113,34 +109,19 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(files: &'a dyn Files, options: &Options) -> Self {
-        let resolve = |roots: &Vec<PathBuf>| {
-            roots
-                .iter()
-                .filter_map(|root| files.real_path(root))
-                .collect()
-        };
-        Self {
-            files,
-            roots: options.confine_to.as_ref().map(resolve),
-        }
+        let resolve =
+            |roots: &Vec<PathBuf>| roots.iter().filter_map(|root| files.real_path(root)).collect();
+        Self { files, roots: options.confine_to.as_ref().map(resolve) }
     }
 
     /// A file that the user named.
     pub fn input(&self, path: &Path) -> Result<(Found, Vec<u8>), Diagnostic> {
         let refuse = |why: String| Diagnostic::error(why).in_file(&path.to_string_lossy());
-        let real = self
-            .files
-            .real_path(path)
-            .ok_or_else(|| refuse("no such file".into()))?;
+        let real = self.files.real_path(path).ok_or_else(|| refuse("no such file".into()))?;
         if !self.allows(&real) {
-            return Err(refuse(
-                "this is a link to a file outside the submission".into(),
-            ));
+            return Err(refuse("this is a link to a file outside the submission".into()));
         }
-        let found = Found {
-            path: path.to_owned(),
-            real,
-        };
+        let found = Found { path: path.to_owned(), real };
         let bytes = self.read(&found).map_err(refuse)?;
         Ok((found, bytes))
     }
@@ -148,10 +129,9 @@ impl<'a> Reader<'a> {
     pub fn read(&self, file: &Found) -> Result<Vec<u8>, String> {
         match self.files.read(&file.real, MAX_FILE_BYTES + 1) {
             Ok(bytes) if bytes.len() as u64 <= MAX_FILE_BYTES => Ok(bytes),
-            Ok(_) => Err(format!(
-                "the file is larger than the limit of {} MiB",
-                MAX_FILE_BYTES >> 20
-            )),
+            Ok(_) => {
+                Err(format!("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20))
+            }
             Err(error) => Err(format!("the file cannot be read: {error}")),
         }
     }
@@ -182,15 +162,12 @@ impl<'a> Reader<'a> {
     }
 
     fn allows(&self, real: &Path) -> bool {
-        self.roots
-            .as_ref()
-            .is_none_or(|roots| roots.iter().any(|root| real.starts_with(root)))
+        self.roots.as_ref().is_none_or(|roots| roots.iter().any(|root| real.starts_with(root)))
     }
 }
 
 /// A path as someone in `base` would write it.
 pub(super) fn display_name(path: &Path, base: &Path) -> String {
     let path = without_dots(path.strip_prefix(base).unwrap_or(path));
-    path.to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

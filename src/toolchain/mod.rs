@@ -54,11 +54,7 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self {
-            time: Duration::from_secs(30),
-            memory_bytes: 1 << 30,
-            output_bytes: 16 << 20,
-        }
+        Self { time: Duration::from_secs(30), memory_bytes: 1 << 30, output_bytes: 16 << 20 }
     }
 }
 
@@ -86,11 +82,7 @@ pub fn build(request: &Request) -> Result<Build, BuildError> {
 
 /// Builds from any set of files.
 pub fn build_from(files: &dyn Files, request: &Request) -> Result<Build, BuildError> {
-    let format = if request.inputs.len() == 1 {
-        Format::Auto
-    } else {
-        Format::Object
-    };
+    let format = if request.inputs.len() == 1 { Format::Auto } else { Format::Object };
     let mut modules = Vec::new();
     for input in &request.inputs {
         if is_object_or_library(input) {

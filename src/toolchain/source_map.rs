@@ -25,12 +25,7 @@ impl SourceFile {
         let text = text::decode(normalised);
         let later_starts = text.match_indices('\n').map(|(index, _)| index as u32 + 1);
         let line_starts = std::iter::once(0).chain(later_starts).collect();
-        Self {
-            name,
-            path,
-            text: text.into(),
-            line_starts,
-        }
+        Self { name, path, text: text.into(), line_starts }
     }
 
     /// The text of a line, counted from 1.
@@ -146,9 +141,7 @@ impl SourceMap {
 
     pub fn span_at(&self, offset: u32) -> Option<&Span> {
         let after = self.spans.partition_point(|span| span.start <= offset);
-        self.spans[..after]
-            .last()
-            .filter(|span| offset < span.end())
+        self.spans[..after].last().filter(|span| offset < span.end())
     }
 
     pub fn file_of(&self, span: &Span) -> &SourceFile {
@@ -168,11 +161,7 @@ impl SourceMap {
     /// The label of that exact name, or else of that name in another letter case.
     pub fn label(&self, name: &str) -> Option<&Label> {
         let exact = self.labels.iter().find(|label| label.name == name);
-        exact.or_else(|| {
-            self.labels
-                .iter()
-                .find(|label| label.name.eq_ignore_ascii_case(name))
-        })
+        exact.or_else(|| self.labels.iter().find(|label| label.name.eq_ignore_ascii_case(name)))
     }
 
     /// The nearest label at or before `offset` in the same segment, and the distance from it.
@@ -180,17 +169,12 @@ impl SourceMap {
         let before = &self.labels[..self.labels.partition_point(|label| label.offset <= offset)];
         let nearest = before.last()?.offset;
         if offset > self.size
-            || self
-                .segment_at(offset)
-                .is_some_and(|segment| nearest < segment.start)
+            || self.segment_at(offset).is_some_and(|segment| nearest < segment.start)
         {
             return None;
         }
         // Of several labels on one address, `print` says more than `print.next` or `..start`.
-        let candidates = before
-            .iter()
-            .rev()
-            .take_while(|label| label.offset == nearest);
+        let candidates = before.iter().rev().take_while(|label| label.offset == nearest);
         candidates
             .min_by_key(|label| label.name.contains('.'))
             .map(|label| (label, offset - nearest))
@@ -205,9 +189,7 @@ impl SourceMap {
         let wanted = name.file_name()?;
         exact.or_else(|| {
             let is_namesake = |file: &SourceFile| {
-                file.path
-                    .file_name()
-                    .is_some_and(|own| own.eq_ignore_ascii_case(wanted))
+                file.path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(wanted))
             };
             self.files.iter().position(is_namesake)
         })
@@ -216,9 +198,7 @@ impl SourceMap {
     /// Where a breakpoint on a line belongs: the first instruction of each run of its code.
     pub fn addresses_of(&self, file: usize, line: u32) -> Vec<u32> {
         let on_line = |span: &Span| (span.file, span.line) == (file, line);
-        let runs = self
-            .spans
-            .chunk_by(|a, b| on_line(a) && on_line(b) && a.end() == b.start);
+        let runs = self.spans.chunk_by(|a, b| on_line(a) && on_line(b) && a.end() == b.start);
         runs.filter(|run| on_line(&run[0]))
             .filter_map(|run| run.iter().find(|span| span.content == Content::Instruction))
             .map(|span| span.start)
@@ -244,44 +224,27 @@ impl SourceMap {
     ) {
         let indices: Vec<usize> = files.iter().map(|file| self.intern(file)).collect();
         let placed = |offset: u32| u32::try_from(start + i64::from(offset)).ok();
-        let ends = section
-            .spans
-            .iter()
-            .skip(1)
-            .map(|next| next.start)
-            .chain([length]);
+        let ends = section.spans.iter().skip(1).map(|next| next.start).chain([length]);
         for (span, end) in section.spans.iter().zip(ends) {
             let length = end.min(length).saturating_sub(span.start);
             if let (Some(start), 1..) = (placed(span.start), length) {
-                self.spans.push(Span {
-                    start,
-                    length,
-                    file: indices[span.file],
-                    ..*span
-                });
+                self.spans.push(Span { start, length, file: indices[span.file], ..*span });
             }
         }
         for label in &section.labels {
             if let Some(offset) = placed(label.offset.min(length)) {
                 let defined_at = label.defined_at.map(|(file, line)| (indices[file], line));
-                self.labels.push(Label {
-                    offset,
-                    defined_at,
-                    ..label.clone()
-                });
+                self.labels.push(Label { offset, defined_at, ..label.clone() });
             }
         }
         self.size = self.size.max(placed(length).unwrap_or(0));
     }
 
     fn intern(&mut self, file: &SourceFile) -> usize {
-        self.files
-            .iter()
-            .position(|known| known.path == file.path)
-            .unwrap_or_else(|| {
-                self.files.push(file.clone());
-                self.files.len() - 1
-            })
+        self.files.iter().position(|known| known.path == file.path).unwrap_or_else(|| {
+            self.files.push(file.clone());
+            self.files.len() - 1
+        })
     }
 
     /// Sorts what was placed and measures the variables.

@@ -31,10 +31,7 @@ fn from_utf16(bytes: &[u8]) -> Option<String> {
         [0xFE, 0xFF, ..] | [0, 1..=0x7F, 0, 1..=0x7F, ..] => u16::from_be_bytes,
         _ => return None,
     };
-    let units: Vec<u16> = bytes
-        .chunks_exact(2)
-        .map(|pair| unit([pair[0], pair[1]]))
-        .collect();
+    let units: Vec<u16> = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
     Some(String::from_utf16_lossy(&units))
 }
 
@@ -45,9 +42,7 @@ pub(super) fn decode(bytes: &[u8]) -> String {
     }
     // Latin-1 has no letters at 80h to 9Fh, and runs of one character at B0h to DFh are box lines.
     let is_cp437 = bytes.iter().any(|byte| (0x80..0xA0).contains(byte))
-        || bytes
-            .windows(3)
-            .any(|run| (0xB0..0xE0).contains(&run[0]) && run == [run[0]; 3]);
+        || bytes.windows(3).any(|run| (0xB0..0xE0).contains(&run[0]) && run == [run[0]; 3]);
     let upper_half: Vec<char> = CP437_UPPER_HALF.chars().collect();
     let character = |&byte: &u8| match byte {
         0x80.. if is_cp437 => upper_half[usize::from(byte - 0x80)],

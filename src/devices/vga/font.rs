@@ -61,10 +61,7 @@ mod tests {
         for glyphs in fonts() {
             for (code, glyph) in glyphs.iter().enumerate() {
                 let first_alike = glyphs.iter().position(|other| other == glyph);
-                assert_eq!(
-                    first_alike,
-                    Some(if matches!(code, 0x20 | 0xFF) { 0 } else { code })
-                );
+                assert_eq!(first_alike, Some(if matches!(code, 0x20 | 0xFF) { 0 } else { code }));
             }
             assert!(glyphs[0].iter().all(|&row| row == 0));
         }

@@ -25,10 +25,7 @@ pub fn write(image: &Image, layout: &Layout, (cs, ip): Pointer) -> Result<Vec<u8
     let reserved_paragraphs = (layout.size as usize - image.bytes.len()).div_ceil(PARAGRAPH_BYTES);
     let stack = layout.segments.iter().find(|segment| segment.is_stack);
     let (ss, sp) = stack.map_or((0, 0), |stack| {
-        (
-            stack.frame,
-            (stack.start % 16 + stack.length).min(0x1_0000) as u16,
-        )
+        (stack.frame, (stack.start % 16 + stack.length).min(0x1_0000) as u16)
     });
     let (checksum, overlay, unused) = (0, 0, 0);
     let header = [
@@ -52,11 +49,7 @@ pub fn write(image: &Image, layout: &Layout, (cs, ip): Pointer) -> Result<Vec<u8
         .relocations
         .iter()
         .flat_map(|entry| [(entry.linear % 16) as u16, (entry.linear / 16) as u16]);
-    let mut file: Vec<u8> = header
-        .into_iter()
-        .chain(table)
-        .flat_map(u16::to_le_bytes)
-        .collect();
+    let mut file: Vec<u8> = header.into_iter().chain(table).flat_map(u16::to_le_bytes).collect();
     file.resize(header_bytes, 0);
     file.extend_from_slice(&image.bytes);
     Ok(file)

@@ -31,19 +31,12 @@ pub struct Linker<'a> {
 
 impl Linker<'_> {
     pub fn image(&self) -> Result<Image, BuildError> {
-        let mut image = Image {
-            bytes: Vec::new(),
-            first_initialised: usize::MAX,
-            relocations: Vec::new(),
-        };
+        let mut image =
+            Image { bytes: Vec::new(), first_initialised: usize::MAX, relocations: Vec::new() };
         let mut errors = Vec::new();
         let mut reported = HashSet::new();
         for (index, (unit, parts)) in self.units.iter().zip(&self.layout.parts).enumerate() {
-            for chunk in unit
-                .object
-                .chunks
-                .iter()
-                .filter(|chunk| !parts[chunk.segment].is_absolute)
+            for chunk in unit.object.chunks.iter().filter(|chunk| !parts[chunk.segment].is_absolute)
             {
                 let start = (parts[chunk.segment].linear + chunk.offset) as usize;
                 let end = start + chunk.bytes.len();
@@ -51,11 +44,7 @@ impl Linker<'_> {
                 image.bytes[start..end].copy_from_slice(&chunk.bytes);
                 image.first_initialised = image.first_initialised.min(start);
             }
-            for fixup in unit
-                .object
-                .fixups
-                .iter()
-                .filter(|fixup| !parts[fixup.segment].is_absolute)
+            for fixup in unit.object.fixups.iter().filter(|fixup| !parts[fixup.segment].is_absolute)
             {
                 if let Err(error) = self.apply(index, fixup, &mut image)
                     && errors.len() < MAX_ERRORS
@@ -65,11 +54,7 @@ impl Linker<'_> {
                 }
             }
         }
-        if errors.is_empty() {
-            Ok(image)
-        } else {
-            Err(BuildError { errors })
-        }
+        if errors.is_empty() { Ok(image) } else { Err(BuildError { errors }) }
     }
 
     /// The target without its displacement, in the frame that the reference asks for.
@@ -87,10 +72,7 @@ impl Linker<'_> {
         };
         // No distance is known between fixed memory and the image, so a constant keeps its value.
         Ok(if frame.is_absolute == target.is_absolute {
-            Address {
-                frame: frame.frame,
-                ..target
-            }
+            Address { frame: frame.frame, ..target }
         } else {
             target
         })
@@ -104,21 +86,15 @@ impl Linker<'_> {
             Target::FrameNumber(frame) => Address::absolute(frame),
             Target::Extern(index) => {
                 let wanted = &object.externs[index];
-                let (owner, public) = self
-                    .symbols
-                    .find(unit, wanted)
-                    .ok_or_else(|| undefined(&wanted.name))?;
+                let (owner, public) =
+                    self.symbols.find(unit, wanted).ok_or_else(|| undefined(&wanted.name))?;
                 let public = &self.units[owner].object.publics[public];
                 let base = self.address(owner, public.base)?;
                 let group = public.group.filter(|_| !base.is_absolute);
                 let frame = group
                     .map_or(Ok(base), |group| self.address(owner, Target::Group(group)))?
                     .frame;
-                Address {
-                    linear: base.linear.wrapping_add(public.offset),
-                    frame,
-                    ..base
-                }
+                Address { linear: base.linear.wrapping_add(public.offset), frame, ..base }
             }
         })
     }
@@ -128,11 +104,7 @@ impl Linker<'_> {
         let at = part.linear + fixup.offset;
         let target = self.resolve(unit, &fixup.reference, Some(part))?;
         let width = fixup.field.offset_bytes;
-        let base = if fixup.is_self_relative {
-            at + width
-        } else {
-            target.frame
-        };
+        let base = if fixup.is_self_relative { at + width } else { target.frame };
         let distance = i64::from(target.linear) - i64::from(base);
         let value = (distance as u32).wrapping_add(fixup.reference.displacement);
         let field = &mut image.bytes[at as usize..][..fixup.field.size() as usize];
@@ -152,11 +124,7 @@ impl Linker<'_> {
         add(offset_field, value >> fixup.field.shift);
         add(segment_field, target.frame / 16);
         if fixup.field.has_segment && !target.is_absolute {
-            image.relocations.push(Relocation {
-                linear: at + width,
-                unit,
-                fixup: *fixup,
-            });
+            image.relocations.push(Relocation { linear: at + width, unit, fixup: *fixup });
         }
         Ok(())
     }
@@ -174,10 +142,8 @@ impl Linker<'_> {
         } else {
             "keep the group within 64 KiB, or reach it through its own segment"
         };
-        Diagnostic::error(format!(
-            "fixup overflow: `{name}` is out of this reference's reach"
-        ))
-        .with_fix(fix)
+        Diagnostic::error(format!("fixup overflow: `{name}` is out of this reference's reach"))
+            .with_fix(fix)
     }
 }
 
@@ -188,9 +154,6 @@ fn undefined(name: &str) -> Diagnostic {
 
 /// Adds to a little-endian field, which holds the assembler's part of the value.
 fn add(field: &mut [u8], value: u32) {
-    let sum = field
-        .iter()
-        .rfold(0u32, |sum, &byte| sum << 8 | u32::from(byte))
-        .wrapping_add(value);
+    let sum = field.iter().rfold(0u32, |sum, &byte| sum << 8 | u32::from(byte)).wrapping_add(value);
     field.copy_from_slice(&sum.to_le_bytes()[..field.len()]);
 }

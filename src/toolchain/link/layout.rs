@@ -26,11 +26,7 @@ pub struct Address {
 impl Address {
     pub fn absolute(frame: u16) -> Self {
         let linear = u32::from(frame) * 16;
-        Self {
-            linear,
-            frame: linear,
-            is_absolute: true,
-        }
+        Self { linear, frame: linear, is_absolute: true }
     }
 }
 
@@ -72,10 +68,8 @@ impl Layout {
                     .map(|&segment| parts[segment])
                     .filter(|part| !part.is_absolute);
                 if let Some(frame) = members.map(|part| part.frame).min() {
-                    let lowest = layout
-                        .groups
-                        .entry(group.name.to_ascii_uppercase())
-                        .or_insert(frame);
+                    let lowest =
+                        layout.groups.entry(group.name.to_ascii_uppercase()).or_insert(frame);
                     *lowest = frame.min(*lowest);
                 }
             }
@@ -85,16 +79,8 @@ impl Layout {
 
     /// A group with no segments, such as FLAT, starts where the image does.
     pub fn group(&self, name: &str) -> Address {
-        let frame = self
-            .groups
-            .get(&name.to_ascii_uppercase())
-            .copied()
-            .unwrap_or(0);
-        Address {
-            linear: frame,
-            frame,
-            is_absolute: false,
-        }
+        let frame = self.groups.get(&name.to_ascii_uppercase()).copied().unwrap_or(0);
+        Address { linear: frame, frame, is_absolute: false }
     }
 
     fn place(&mut self, parts: &Parts, units: &[Unit]) -> Result<(), Diagnostic> {
@@ -107,11 +93,7 @@ impl Layout {
             } else {
                 self.size.next_multiple_of(def.alignment)
             };
-            self.parts[unit][index] = Address {
-                linear,
-                frame,
-                is_absolute: false,
-            };
+            self.parts[unit][index] = Address { linear, frame, is_absolute: false };
             self.size = self.size.max(linear.saturating_add(def.length));
             let error = if self.size - start > SEGMENT_BYTES {
                 Diagnostic::error(format!("segment `{}` is larger than 64 KiB", def.name))
@@ -127,9 +109,7 @@ impl Layout {
         if first.name == DEFAULT_SEGMENT && self.size == start {
             return Ok(());
         }
-        let is_stack = parts
-            .iter()
-            .any(|(_, _, def)| def.combine == Combine::Stack)
+        let is_stack = parts.iter().any(|(_, _, def)| def.combine == Combine::Stack)
             || first.class.eq_ignore_ascii_case("STACK");
         let (name, class) = (first.name.clone(), first.class.clone());
         self.segments.push(Segment {
@@ -157,9 +137,9 @@ fn ordered_segments<'a>(units: &'a [Unit]) -> Vec<Parts<'a>> {
             class_order.entry(class.clone()).or_insert(segments.len());
             let slot = match def.combine {
                 Combine::Private => segments.len(),
-                _ => *by_name
-                    .entry((def.name.to_ascii_uppercase(), class))
-                    .or_insert(segments.len()),
+                _ => {
+                    *by_name.entry((def.name.to_ascii_uppercase(), class)).or_insert(segments.len())
+                }
             };
             segments.resize_with(segments.len().max(slot + 1), Vec::new);
             segments[slot].push((unit, index, def));
@@ -181,25 +161,14 @@ fn sort_in_dos_order(segments: &mut [Parts], units: &[Unit]) {
             .groups
             .iter()
             .filter(|group| group.name.eq_ignore_ascii_case(NEAR_DATA_GROUP));
-        near.extend(
-            groups
-                .flat_map(|group| &group.segments)
-                .map(|&segment| (index, segment)),
-        );
+        near.extend(groups.flat_map(|group| &group.segments).map(|&segment| (index, segment)));
     }
-    segments.sort_by_cached_key(
-        |parts| match parts[0].2.class.to_ascii_uppercase().as_str() {
-            class if class.ends_with("CODE") => 0,
-            _ if !parts
-                .iter()
-                .any(|&(unit, index, _)| near.contains(&(unit, index))) =>
-            {
-                1
-            }
-            "BEGDATA" => 2,
-            "BSS" => 4,
-            "STACK" => 5,
-            _ => 3,
-        },
-    );
+    segments.sort_by_cached_key(|parts| match parts[0].2.class.to_ascii_uppercase().as_str() {
+        class if class.ends_with("CODE") => 0,
+        _ if !parts.iter().any(|&(unit, index, _)| near.contains(&(unit, index))) => 1,
+        "BEGDATA" => 2,
+        "BSS" => 4,
+        "STACK" => 5,
+        _ => 3,
+    });
 }

@@ -38,30 +38,15 @@ pub fn link(modules: &[Module], format: LinkFormat) -> Result<Build, BuildError>
     let own_module = Module::new("common variables", Vec::new());
     let (mut units, members) = read_units(modules)?;
     let symbols = Symbols::resolve(&mut units, members, &own_module)?;
-    let linker = Linker {
-        units: &units,
-        symbols,
-        layout: Layout::new(&units)?,
-    };
+    let linker = Linker { units: &units, symbols, layout: Layout::new(&units)? };
     let image = linker.image()?;
     let entry = entry_point(&linker)?;
-    let mut warnings: Vec<_> = modules
-        .iter()
-        .flat_map(|module| module.warnings.clone())
-        .collect();
-    let has_stack = linker
-        .layout
-        .segments
-        .iter()
-        .any(|segment| segment.is_stack);
+    let mut warnings: Vec<_> = modules.iter().flat_map(|module| module.warnings.clone()).collect();
+    let has_stack = linker.layout.segments.iter().any(|segment| segment.is_stack);
     match (format, check_com(&linker, &image, entry)) {
         (LinkFormat::Com, Err(error)) => return Err(error.into()),
         (LinkFormat::Com | LinkFormat::Auto, Ok(())) if format == LinkFormat::Com || !has_stack => {
-            let image = image
-                .bytes
-                .get(COM_ORIGIN.into()..)
-                .unwrap_or_default()
-                .to_vec();
+            let image = image.bytes.get(COM_ORIGIN.into()..).unwrap_or_default().to_vec();
             return Ok(Build {
                 image,
                 kind: Kind::Com,
@@ -73,23 +58,14 @@ pub fn link(modules: &[Module], format: LinkFormat) -> Result<Build, BuildError>
     }
     // A segment that is merely named so is one that the program switches to by itself.
     if !has_stack
-        && !linker
-            .layout
-            .segments
-            .iter()
-            .any(|segment| segment.name.eq_ignore_ascii_case("stack"))
+        && !linker.layout.segments.iter().any(|segment| segment.name.eq_ignore_ascii_case("stack"))
     {
         let warning =
             Diagnostic::warning("the program has no stack segment").in_file(&units[0].module.name);
         warnings.push(warning.with_fix("add `segment stack stack` and `resb 256`"));
     }
     let image = exe::write(&image, &linker.layout, entry)?;
-    Ok(Build {
-        image,
-        kind: Kind::Exe,
-        map: source_map(&linker, Kind::Exe),
-        warnings,
-    })
+    Ok(Build { image, kind: Kind::Exe, map: source_map(&linker, Kind::Exe), warnings })
 }
 
 /// The objects, and the members of libraries.
@@ -123,23 +99,16 @@ fn entry_point(linker: &Linker) -> Result<Pointer, Diagnostic> {
         return Err(error.with_fix("put `..start:` before its first instruction (in MASM or TASM, close it with `end LABEL`)"));
     };
     if let Some((_, second, _)) = starts.next() {
-        let error = Diagnostic::error(format!(
-            "the program already starts in {}",
-            unit.module.name
-        ));
+        let error =
+            Diagnostic::error(format!("the program already starts in {}", unit.module.name));
         return Err(second
             .blame_label(error, "..start")
             .with_fix("keep `..start` in one module only"));
     }
-    let address = linker
-        .resolve(index, &start, None)
-        .map_err(|error| unit.blame_label(error, "..start"))?;
-    match u16::try_from(
-        address
-            .linear
-            .wrapping_add(start.displacement)
-            .wrapping_sub(address.frame),
-    ) {
+    let address =
+        linker.resolve(index, &start, None).map_err(|error| unit.blame_label(error, "..start"))?;
+    match u16::try_from(address.linear.wrapping_add(start.displacement).wrapping_sub(address.frame))
+    {
         Ok(ip) if !address.is_absolute => Ok(((address.frame / 16) as u16, ip)),
         _ => Err(unit.blame_label(
             Diagnostic::error("the start address is outside the program's segments"),
@@ -173,17 +142,8 @@ fn check_com(linker: &Linker, image: &Image, entry: Pointer) -> Result<(), Diagn
 
 fn source_map(linker: &Linker, kind: Kind) -> Arc<SourceMap> {
     let origin = (kind == Kind::Com).then_some(COM_ORIGIN.into());
-    let segments = if kind == Kind::Exe {
-        linker.layout.segments.clone()
-    } else {
-        Vec::new()
-    };
-    let mut map = SourceMap {
-        origin,
-        has_org: origin.is_some(),
-        segments,
-        ..SourceMap::default()
-    };
+    let segments = if kind == Kind::Exe { linker.layout.segments.clone() } else { Vec::new() };
+    let mut map = SourceMap { origin, has_org: origin.is_some(), segments, ..SourceMap::default() };
     for (unit, parts) in linker.units.iter().zip(&linker.layout.parts) {
         for (index, (publics, part)) in unlisted_publics(unit)
             .iter()
@@ -212,12 +172,7 @@ fn unlisted_publics(unit: &Unit) -> Vec<Section> {
         .map(|label| &*label.name)
         .collect();
     let mut sections = vec![Section::default(); unit.object.segments.len()];
-    for public in unit
-        .object
-        .publics
-        .iter()
-        .filter(|public| !listed.contains(&*public.name))
-    {
+    for public in unit.object.publics.iter().filter(|public| !listed.contains(&*public.name)) {
         if let Target::Segment(segment) = public.base {
             sections[segment].labels.push(Label {
                 name: public.name.clone(),

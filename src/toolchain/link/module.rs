@@ -26,11 +26,7 @@ pub struct Module {
 impl Module {
     /// A module without source.
     pub fn new(name: impl Into<String>, bytes: Vec<u8>) -> Self {
-        Self {
-            name: name.into(),
-            bytes,
-            ..Self::default()
-        }
+        Self { name: name.into(), bytes, ..Self::default() }
     }
 
     pub(in crate::toolchain) fn assembled(
@@ -39,13 +35,7 @@ impl Module {
         sections: Vec<Section>,
         warnings: Vec<Diagnostic>,
     ) -> Self {
-        Self {
-            name: files[0].name.clone(),
-            bytes,
-            warnings,
-            files,
-            sections,
-        }
+        Self { name: files[0].name.clone(), bytes, warnings, files, sections }
     }
 
     /// Reads a file, and the sources beside it that its line numbers refer to.
@@ -67,46 +57,25 @@ impl Module {
             let found = reader
                 .find(dir, name)
                 .or_else(|| reader.find(dir, name.rsplit(['/', '\\', ':']).next()?))?;
-            self.files
-                .iter()
-                .position(|known| known.path == found.real)
-                .or_else(|| {
-                    let text = text::normalise(&reader.read(&found).ok()?);
-                    self.files.push(SourceFile::new(
-                        display_name(&found.path, dir),
-                        found.real,
-                        &text,
-                    ));
-                    Some(self.files.len() - 1)
-                })
+            self.files.iter().position(|known| known.path == found.real).or_else(|| {
+                let text = text::normalise(&reader.read(&found).ok()?);
+                self.files.push(SourceFile::new(display_name(&found.path, dir), found.real, &text));
+                Some(self.files.len() - 1)
+            })
         };
-        let indices: Vec<Option<usize>> = object
-            .source_names
-            .iter()
-            .take(MAX_SOURCES)
-            .map(&mut load)
-            .collect();
+        let indices: Vec<Option<usize>> =
+            object.source_names.iter().take(MAX_SOURCES).map(&mut load).collect();
         self.sections = object
             .segments
             .iter()
-            .map(|segment| Section {
-                name: segment.name.clone(),
-                ..Section::default()
-            })
+            .map(|segment| Section { name: segment.name.clone(), ..Section::default() })
             .collect();
         for entry in &object.lines {
             let Some(&Some(file)) = indices.get(entry.source) else {
                 continue;
             };
-            let Statement {
-                content,
-                element_size,
-                ..
-            } = Statement::parse(
-                self.files[file]
-                    .line(entry.line)
-                    .unwrap_or_default()
-                    .as_bytes(),
+            let Statement { content, element_size, .. } = Statement::parse(
+                self.files[file].line(entry.line).unwrap_or_default().as_bytes(),
                 true,
             );
             let span = Span {
@@ -164,15 +133,8 @@ impl Unit<'_> {
 
     /// Points a diagnostic at the line that defines a label.
     pub fn blame_label(&self, diagnostic: Diagnostic, name: &str) -> Diagnostic {
-        let mut labels = self
-            .module
-            .sections
-            .iter()
-            .flat_map(|section| &section.labels);
-        match labels
-            .find(|label| label.name == name)
-            .and_then(|label| label.defined_at)
-        {
+        let mut labels = self.module.sections.iter().flat_map(|section| &section.labels);
+        match labels.find(|label| label.name == name).and_then(|label| label.defined_at) {
             Some((file, line)) => diagnostic.at(&self.module.files[file], line),
             None => diagnostic.in_file(&self.module.name),
         }

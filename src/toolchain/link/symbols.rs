@@ -29,37 +29,23 @@ impl Symbols {
         linker: &'a Module,
     ) -> Result<Self, BuildError> {
         let mut symbols = Self::default();
-        units
-            .iter()
-            .enumerate()
-            .for_each(|(index, unit)| symbols.define(index, &unit.object));
+        units.iter().enumerate().for_each(|(index, unit)| symbols.define(index, &unit.object));
         symbols.pull_members(units, members);
         let object = symbols.allot_commons(units);
         symbols.define(units.len(), &object);
-        units.push(Unit {
-            module: linker,
-            object,
-        });
+        units.push(Unit { module: linker, object });
         let errors: Vec<_> = symbols
             .duplicates
             .iter()
             .take(MAX_ERRORS)
             .map(|&(first, second)| duplicate(units, first, second))
             .collect();
-        if errors.is_empty() {
-            Ok(symbols)
-        } else {
-            Err(BuildError { errors })
-        }
+        if errors.is_empty() { Ok(symbols) } else { Err(BuildError { errors }) }
     }
 
     pub fn find(&self, unit: usize, wanted: &Extern) -> Option<Definition> {
-        let exact = self
-            .exact
-            .get(&(wanted.is_local.then_some(unit), wanted.name.clone()));
-        exact
-            .or_else(|| self.upper_case.get(&wanted.name.to_ascii_uppercase()))
-            .copied()
+        let exact = self.exact.get(&(wanted.is_local.then_some(unit), wanted.name.clone()));
+        exact.or_else(|| self.upper_case.get(&wanted.name.to_ascii_uppercase())).copied()
     }
 
     fn define(&mut self, unit: usize, object: &Object) {
@@ -72,9 +58,7 @@ impl Symbols {
             if first != definition {
                 self.duplicates.push((first, definition));
             } else if !public.is_local {
-                self.upper_case
-                    .entry(public.name.to_ascii_uppercase())
-                    .or_insert(definition);
+                self.upper_case.entry(public.name.to_ascii_uppercase()).or_insert(definition);
             }
         }
     }
@@ -93,9 +77,8 @@ impl Symbols {
                 if !wanted.is_local
                     && wanted.common.is_none()
                     && self.find(unit, wanted).is_none()
-                    && let Some(member) = offered
-                        .find(unit, wanted)
-                        .and_then(|(member, _)| members[member].take())
+                    && let Some(member) =
+                        offered.find(unit, wanted).and_then(|(member, _)| members[member].take())
                 {
                     self.define(units.len(), &member.object);
                     units.push(member);
@@ -141,8 +124,7 @@ impl Symbols {
             // A local one is entered under its owner, and under a name of its own here.
             let own_name = owner.map_or_else(|| name.to_owned(), |owner| format!("{name}@{owner}"));
             if owner.is_some() {
-                self.exact
-                    .insert((owner, name.to_owned()), (units.len(), index));
+                self.exact.insert((owner, name.to_owned()), (units.len(), index));
             }
             object.publics.push(Public {
                 name: own_name,
@@ -152,10 +134,7 @@ impl Symbols {
                 offset: 0,
             });
         }
-        object.groups.push(GroupDef {
-            name: NEAR_DATA_GROUP.into(),
-            segments: near_segments,
-        });
+        object.groups.push(GroupDef { name: NEAR_DATA_GROUP.into(), segments: near_segments });
         object
     }
 }
@@ -163,10 +142,7 @@ impl Symbols {
 fn duplicate(units: &[Unit], (first, _): Definition, (second, public): Definition) -> Diagnostic {
     let name = &units[second].object.publics[public].name;
     let earlier = units[first].blame_label(Diagnostic::default(), name);
-    let line = earlier
-        .line
-        .map(|line| format!(":{line}"))
-        .unwrap_or_default();
+    let line = earlier.line.map(|line| format!(":{line}")).unwrap_or_default();
     let error = Diagnostic::error(format!(
         "`{name}` is already defined in {}{line}",
         earlier.file.unwrap_or_default()

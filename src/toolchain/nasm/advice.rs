@@ -14,46 +14,22 @@ const USUAL_FIXES: &[(&str, &str)] = &[
         "not defined",
         "check its spelling and letter case; hex starts with a digit (0FFh); a name from another module needs `extern`",
     ),
-    (
-        "mismatch in operand sizes",
-        "give both operands the same width",
-    ),
+    ("mismatch in operand sizes", "give both operands the same width"),
     (
         "invalid combination of opcode and operands",
         "check that the operands have the same width, that at most one is in memory, and that no constant goes into a segment register",
     ),
-    (
-        "effective address",
-        "a 16-bit address may add only BX or BP, SI or DI, and a constant",
-    ),
-    (
-        "out of range",
-        "jump to a `jmp` nearby that goes the rest of the way",
-    ),
-    (
-        "redefined",
-        "rename one of them, or start both with a dot to make them local",
-    ),
-    (
-        "instruction expected",
-        "check the instruction's spelling; a comment starts with `;`",
-    ),
-    (
-        "label alone on a line",
-        "add a colon if this is a label, or correct the instruction",
-    ),
+    ("effective address", "a 16-bit address may add only BX or BP, SI or DI, and a constant"),
+    ("out of range", "jump to a `jmp` nearby that goes the rest of the way"),
+    ("redefined", "rename one of them, or start both with a dot to make them local"),
+    ("instruction expected", "check the instruction's spelling; a comment starts with `;`"),
+    ("label alone on a line", "add a colon if this is a label, or correct the instruction"),
     (
         "segment base references",
         "a program with segments needs `..start:` at its first instruction; in a .com, DS already equals CS",
     ),
-    (
-        "external references",
-        "name the other modules on the command line too",
-    ),
-    (
-        "TIMES value",
-        "the code before this line has outgrown the room that it pads to",
-    ),
+    ("external references", "name the other modules on the command line too"),
+    ("TIMES value", "the code before this line has outgrown the room that it pads to"),
 ];
 
 pub fn usual_fix(message: &str, source: &str) -> Option<&'static str> {
@@ -64,28 +40,21 @@ pub fn usual_fix(message: &str, source: &str) -> Option<&'static str> {
     if words(source.as_bytes()).any(has_curly_quotes) {
         return Some("replace the curly quotes with plain ones: ' or \"");
     }
-    if words(source.as_bytes())
-        .next()
-        .is_some_and(|word| word.is("org"))
+    if words(source.as_bytes()).next().is_some_and(|word| word.is("org"))
         && message.contains("instruction expected")
     {
         return Some(
             "`org` is for a single source without `..start`; in a linked .com, write `resb 100h` instead",
         );
     }
-    USUAL_FIXES
-        .iter()
-        .find(|(part, _)| message.contains(part))
-        .map(|&(_, fix)| fix)
+    USUAL_FIXES.iter().find(|(part, _)| message.contains(part)).map(|&(_, fix)| fix)
 }
 
 /// A DOS screen shows each byte of a UTF-8 character as a character of its own.
 pub fn utf8_string(token: &Token) -> Option<Diagnostic> {
     let text = str::from_utf8(token.unquoted()?).ok()?;
     // Box lines in code page 437 can happen to be valid UTF-8, for letters of scripts in this range.
-    let character = text
-        .chars()
-        .find(|c| !c.is_ascii() && !('\u{500}'..'\u{800}').contains(c))?;
+    let character = text.chars().find(|c| !c.is_ascii() && !('\u{500}'..'\u{800}').contains(c))?;
     let fix = match cp437_byte(character) {
         Some(byte) => format!(
             "write `{character}` as the byte 0{byte:02X}h outside the quotes, or save the file in code page 437"
@@ -99,17 +68,11 @@ pub fn utf8_string(token: &Token) -> Option<Diagnostic> {
 
 /// Without `..start` a source is flat, and a segment's name is not a value there.
 pub fn missing_start(message: &str, files: &[SourceFile]) -> Option<&'static str> {
-    let (name, _) = message
-        .strip_prefix("symbol `")?
-        .split_once("' not defined")?;
+    let (name, _) = message.strip_prefix("symbol `")?.split_once("' not defined")?;
     let declares_it = |line: &str| {
         let mut words = words(line.as_bytes());
-        words
-            .next()
-            .is_some_and(|word| word.is_any(&["segment", "section"]))
-            && words
-                .next()
-                .is_some_and(|word| word.text == name.as_bytes())
+        words.next().is_some_and(|word| word.is_any(&["segment", "section"]))
+            && words.next().is_some_and(|word| word.text == name.as_bytes())
     };
     files[0]
         .text
@@ -131,19 +94,14 @@ pub fn swallowed_line(line: &[u8], next: &[u8]) -> Option<Diagnostic> {
 pub fn other_dialect(files: &[SourceFile], errors: &[Diagnostic]) -> Option<Diagnostic> {
     let is_foreign = |line: &str| is_foreign(&words(line.as_bytes()).take(8).collect::<Vec<_>>());
     // NASM can be taught such lines with macros, so at least one must be among those it refused.
-    let refused = errors
-        .iter()
-        .find(|error| error.text.as_deref().is_some_and(is_foreign))?;
+    let refused = errors.iter().find(|error| error.text.as_deref().is_some_and(is_foreign))?;
     let main = &files[0];
     let lower = main.text.to_ascii_lowercase();
     let is_whole_program = main
         .text
         .lines()
         .any(|line| is_foreign_directive(&words(line.as_bytes()).take(3).collect::<Vec<_>>()));
-    let stem = main
-        .name
-        .rsplit_once('.')
-        .map_or(&*main.name, |(stem, _)| stem);
+    let stem = main.name.rsplit_once('.').map_or(&*main.name, |(stem, _)| stem);
     let dialect = if lower.contains("emu8086") || lower.contains("#make_") {
         "emu8086"
     } else {
@@ -159,13 +117,7 @@ pub fn other_dialect(files: &[SourceFile], errors: &[Diagnostic]) -> Option<Diag
         format!("in NASM, drop `ptr` and `offset`; or {own_tools}")
     };
     let message = format!("this is written for {dialect}, and lab86 assembles with NASM");
-    Some(
-        Diagnostic {
-            message,
-            ..refused.clone()
-        }
-        .with_fix(fix),
-    )
+    Some(Diagnostic { message, ..refused.clone() }.with_fix(fix))
 }
 
 fn is_foreign(words: &[Token]) -> bool {
@@ -181,9 +133,8 @@ fn is_foreign_directive(words: &[Token]) -> bool {
     match words {
         [first, ..] if first.text.starts_with(b"#make_") => true,
         [first, second, ..] if !second.is(":") => {
-            first.is_any(&[
-                ".model", ".stack", "assume", "model", "include", "extrn", "end",
-            ]) && second.class != Class::Symbol
+            first.is_any(&[".model", ".stack", "assume", "model", "include", "extrn", "end"])
+                && second.class != Class::Symbol
                 || second.is_any(&["proc", "endp", "segment", "ends", "macro"])
                     && !first.text.starts_with(b"%")
                     && !first.is_any(&["jmp", "call"])

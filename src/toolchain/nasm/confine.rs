@@ -86,21 +86,11 @@ pub fn spawn(command: &mut Command, stage: &Path) -> Option<io::Result<Child>> {
 /// loader it is the system's library folder, and the listing shows a source that reads from there.
 #[cfg(target_os = "linux")]
 fn libraries_of(program: &Path) -> Vec<String> {
-    let trace = Command::new(program)
-        .env_clear()
-        .env("LD_TRACE_LOADED_OBJECTS", "1")
-        .output();
-    let trace = trace
-        .map(|trace| String::from_utf8_lossy(&trace.stdout).into_owned())
-        .unwrap_or_default();
-    let listed = trace
-        .split_whitespace()
-        .filter(|word| word.starts_with('/'));
-    let rest = if trace.is_empty() {
-        "/lib"
-    } else {
-        "/etc/ld.so.cache"
-    };
+    let trace = Command::new(program).env_clear().env("LD_TRACE_LOADED_OBJECTS", "1").output();
+    let trace =
+        trace.map(|trace| String::from_utf8_lossy(&trace.stdout).into_owned()).unwrap_or_default();
+    let listed = trace.split_whitespace().filter(|word| word.starts_with('/'));
+    let rest = if trace.is_empty() { "/lib" } else { "/etc/ld.so.cache" };
     listed.chain([rest]).map(str::to_owned).collect()
 }
 

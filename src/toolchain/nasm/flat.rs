@@ -16,9 +16,8 @@ pub fn build(
     warnings: Vec<Diagnostic>,
 ) -> Build {
     let hex = |digits: &str| u32::from_str_radix(digits, 16).ok();
-    let mut after_heading = section_map
-        .lines()
-        .skip_while(|line| !line.starts_with("-- Program origin"));
+    let mut after_heading =
+        section_map.lines().skip_while(|line| !line.starts_with("-- Program origin"));
     let origin = after_heading.find_map(|line| hex(line.trim())).unwrap_or(0);
     let kind = kind_of(&image, origin);
     let header_bytes = match image.get(EXE_HEADER_PARAGRAPHS..EXE_HEADER_PARAGRAPHS + 2) {
@@ -37,20 +36,10 @@ pub fn build(
             && let (Some(start), Some(length)) = (hex(start), hex(length))
             && let Some(section) = listing.sections.iter().find(|section| section.name == name)
         {
-            map.place(
-                section,
-                files,
-                i64::from(start) - i64::from(origin) - header_bytes,
-                length,
-            );
+            map.place(section, files, i64::from(start) - i64::from(origin) - header_bytes, length);
         }
     }
-    Build {
-        image,
-        kind,
-        map: map.finish(),
-        warnings,
-    }
+    Build { image, kind, map: map.finish(), warnings }
 }
 
 fn kind_of(image: &[u8], origin: u32) -> Kind {

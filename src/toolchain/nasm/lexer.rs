@@ -56,9 +56,7 @@ pub fn tokens(mut line: &[u8]) -> impl Iterator<Item = Token<'_>> {
             [b'%', second, ..] if is_word_byte(second) => (Class::Word, run(is_word_byte)),
             [first, ..] if is_word_byte(first) => {
                 let whole = run(is_word_byte);
-                let no_break_space = line[..whole]
-                    .windows(2)
-                    .position(|pair| pair == [0xC2, 0xA0]);
+                let no_break_space = line[..whole].windows(2).position(|pair| pair == [0xC2, 0xA0]);
                 (Class::Word, no_break_space.unwrap_or(whole))
             }
             _ => (Class::Symbol, 1),
@@ -82,11 +80,7 @@ fn string_length(line: &[u8]) -> usize {
     let quote = line[0];
     let mut index = 1;
     while index < line.len() && line[index] != quote {
-        index += if quote == b'`' && line[index] == b'\\' {
-            2
-        } else {
-            1
-        };
+        index += if quote == b'`' && line[index] == b'\\' { 2 } else { 1 };
     }
     line.len().min(index + 1)
 }

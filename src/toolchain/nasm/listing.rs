@@ -41,12 +41,10 @@ impl<'a> Row<'a> {
         let (digits, rest) = row.split_at(row.iter().position(|&byte| byte == b' ')?);
         let rest = &rest[1..];
         let columns = |range: std::ops::Range<usize>| {
-            rest.get(range.start..range.end.min(rest.len()))
-                .unwrap_or_default()
+            rest.get(range.start..range.end.min(rest.len())).unwrap_or_default()
         };
-        let depth_digits = columns(DEPTH_COLUMN..TEXT_COLUMN)
-            .iter()
-            .filter(|byte| byte.is_ascii_digit());
+        let depth_digits =
+            columns(DEPTH_COLUMN..TEXT_COLUMN).iter().filter(|byte| byte.is_ascii_digit());
         Some(Self {
             number: number(digits, 10)?,
             offset: number(columns(OFFSET_COLUMNS), 16),
@@ -60,9 +58,7 @@ impl<'a> Row<'a> {
 fn number(digits: &[u8], radix: u32) -> Option<u32> {
     digits.first()?;
     digits.iter().try_fold(0u32, |value, &digit| {
-        value
-            .checked_mul(radix)?
-            .checked_add(char::from(digit).to_digit(radix)?)
+        value.checked_mul(radix)?.checked_add(char::from(digit).to_digit(radix)?)
     })
 }
 
@@ -108,22 +104,12 @@ pub fn read(text: &[u8], stage: &Stage, is_object: bool) -> Listing {
 
 impl<'a> Walker<'a> {
     fn source_line(&mut self, row: &Row<'a>) {
-        let outer = self
-            .levels
-            .iter()
-            .take(row.depth)
-            .next_back()
-            .copied()
-            .unwrap_or_default();
+        let outer = self.levels.iter().take(row.depth).next_back().copied().unwrap_or_default();
         let own = self.stage.locate(row.number);
-        let place = own
-            .filter(|&(file, line)| !self.stage.is_in_macro(file, line))
-            .unwrap_or(outer.place);
+        let place =
+            own.filter(|&(file, line)| !self.stage.is_in_macro(file, line)).unwrap_or(outer.place);
         self.levels.resize(row.depth, outer);
-        self.levels.push(Level {
-            place,
-            text: row.text,
-        });
+        self.levels.push(Level { place, text: row.text });
         // NASM's own macros have line 0, and a staged file has a low number only for its `%line`.
         if own.is_none() && row.number != 0 && !row.text.starts_with(b"%line") {
             self.listing.unstaged_read.get_or_insert(place);
@@ -137,12 +123,7 @@ impl<'a> Walker<'a> {
         let place = self.levels.last().copied().unwrap_or_default().place;
         let statement = Statement::parse(text, row.offset.is_some());
         let included = (statement.content == Content::Data)
-            .then(|| {
-                words(text)
-                    .skip_while(|word| !word.is("incbin"))
-                    .nth(1)?
-                    .unquoted()
-            })
+            .then(|| words(text).skip_while(|word| !word.is("incbin")).nth(1)?.unquoted())
             .flatten();
         if included.is_some_and(|name| !self.stage.holds(name)) {
             self.listing.unstaged_read.get_or_insert(place);
@@ -154,19 +135,15 @@ impl<'a> Walker<'a> {
             return;
         };
         let section = &mut self.listing.sections[section];
-        for label in section
-            .labels
-            .iter_mut()
-            .rev()
-            .take_while(|label| label.offset == Section::END)
+        for label in
+            section.labels.iter_mut().rev().take_while(|label| label.offset == Section::END)
         {
             label.offset = start;
         }
-        let is_align = self.levels.iter().any(|level| {
-            words(level.text)
-                .take(3)
-                .any(|word| word.is_any(&["align", "alignb"]))
-        });
+        let is_align = self
+            .levels
+            .iter()
+            .any(|level| words(level.text).take(3).any(|word| word.is_any(&["align", "alignb"])));
         let (content, element_size) = match statement.content {
             _ if is_align => (Content::Padding, 0),
             _ if row.bytes.starts_with(b"?") || row.bytes.starts_with(b"<res") => {
@@ -202,9 +179,8 @@ impl<'a> Walker<'a> {
 
     /// NASM puts a field in brackets when it holds an address.
     fn more_bytes(&mut self, row: &Row) {
-        if let Some(span) = self
-            .section
-            .and_then(|section| self.listing.sections[section].spans.last_mut())
+        if let Some(span) =
+            self.section.and_then(|section| self.listing.sections[section].spans.last_mut())
         {
             span.holds_address |= row.bytes.contains(&b'[');
         }
@@ -235,14 +211,7 @@ impl<'a> Walker<'a> {
     fn directive(&mut self, text: &[u8]) {
         let text = decode(text).replace(['[', ']'], " ");
         let mut parts = text.split_whitespace();
-        match (
-            parts
-                .next()
-                .unwrap_or_default()
-                .to_ascii_lowercase()
-                .as_str(),
-            parts.next(),
-        ) {
+        match (parts.next().unwrap_or_default().to_ascii_lowercase().as_str(), parts.next()) {
             ("section" | "segment", Some(name)) => {
                 self.listing.has_org |= parts.any(|attribute| attribute.contains("start="));
                 self.enter_section(name);
@@ -255,22 +224,11 @@ impl<'a> Walker<'a> {
 
     fn enter_section(&mut self, name: &str) {
         // In an object, NASM drops the dots that a segment's name starts with.
-        let name = if self.is_object {
-            name.trim_start_matches('.')
-        } else {
-            name
-        }
-        .to_owned();
+        let name = if self.is_object { name.trim_start_matches('.') } else { name }.to_owned();
         let sections = &mut self.listing.sections;
-        self.section = sections
-            .iter()
-            .position(|known| known.name == name)
-            .or_else(|| {
-                sections.push(Section {
-                    name,
-                    ..Section::default()
-                });
-                Some(sections.len() - 1)
-            });
+        self.section = sections.iter().position(|known| known.name == name).or_else(|| {
+            sections.push(Section { name, ..Section::default() });
+            Some(sections.len() - 1)
+        });
     }
 }

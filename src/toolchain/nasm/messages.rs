@@ -8,13 +8,8 @@ use super::stage::{Stage, Usage};
 use super::{MAX_DIAGNOSTICS, advice};
 use crate::toolchain::Diagnostic;
 
-const SEVERITIES: [&str; 5] = [
-    ": warning: ",
-    ": error: ",
-    ": fatal: ",
-    ": critical: ",
-    ": panic: ",
-];
+const SEVERITIES: [&str; 5] =
+    [": warning: ", ": error: ", ": fatal: ", ": critical: ", ": panic: "];
 
 /// One line of `file:line: severity: text`.
 pub struct Message<'a> {
@@ -28,18 +23,13 @@ pub struct Message<'a> {
 impl<'a> Message<'a> {
     fn parse(line: &'a str, stage: &Stage) -> Option<Self> {
         // NASM's own failures put the severity first.
-        let failure = ["panic: ", "critical: "]
-            .iter()
-            .find_map(|prefix| line.strip_prefix(prefix));
+        let failure = ["panic: ", "critical: "].iter().find_map(|prefix| line.strip_prefix(prefix));
         let (line, severities) = failure.map_or((line, &SEVERITIES[..]), |rest| (rest, &[": "]));
         let (index, severity) = severities
             .iter()
             .filter_map(|&severity| Some((line.find(severity)?, severity)))
             .min()?;
-        let number = line[..index]
-            .rsplit(':')
-            .next()
-            .and_then(|digits| digits.parse().ok());
+        let number = line[..index].rsplit(':').next().and_then(|digits| digits.parse().ok());
         let place = number.and_then(|number| stage.locate(number));
         Some(Self {
             is_warning: severity == SEVERITIES[0],
@@ -53,22 +43,16 @@ impl<'a> Message<'a> {
     pub fn wanted_file(&self) -> Option<(&'a str, Usage)> {
         let (rest, usage) = match self.text.strip_prefix("unable to open include file `") {
             Some(rest) => (rest, Usage::Source),
-            None => (
-                self.text
-                    .strip_prefix("`incbin': unable to ")?
-                    .split_once('`')?
-                    .1,
-                Usage::Binary,
-            ),
+            None => {
+                (self.text.strip_prefix("`incbin': unable to ")?.split_once('`')?.1, Usage::Binary)
+            }
         };
         Some((rest.rsplit_once('\'')?.0, usage))
     }
 
     fn explain(&self, stage: &Stage) -> Diagnostic {
         if self.text.contains("Too many open files")
-            || self
-                .wanted_file()
-                .is_some_and(|(name, _)| stage.holds(name.as_bytes()))
+            || self.wanted_file().is_some_and(|(name, _)| stage.holds(name.as_bytes()))
         {
             return Diagnostic::error(format!(
                 "includes are nested beyond the limit of about {MAX_OPEN_FILES}"
@@ -78,31 +62,19 @@ impl<'a> Message<'a> {
             );
         }
         if let Some((name, _)) = self.wanted_file() {
-            return stage
-                .failure(name)
-                .cloned()
-                .unwrap_or_else(|| stage.not_found(name));
+            return stage.failure(name).cloned().unwrap_or_else(|| stage.not_found(name));
         }
         if self.text.starts_with("unrecognised option") {
             return Diagnostic::error("this NASM is too old: lab86 needs 2.15 or later")
                 .with_fix(INSTALL);
         }
-        let text = self
-            .text
-            .rsplit_once(" [-w+")
-            .map_or(self.text, |(text, _)| text);
-        let source = self
-            .place
-            .and_then(|(file, line)| stage.files[file].line(line))
-            .unwrap_or_default();
+        let text = self.text.rsplit_once(" [-w+").map_or(self.text, |(text, _)| text);
+        let source =
+            self.place.and_then(|(file, line)| stage.files[file].line(line)).unwrap_or_default();
         let fix = advice::missing_start(text, &stage.files)
             .or_else(|| advice::usual_fix(text, source))
             .map(str::to_owned);
-        Diagnostic {
-            is_warning: self.is_warning,
-            fix,
-            ..Diagnostic::error(text)
-        }
+        Diagnostic { is_warning: self.is_warning, fix, ..Diagnostic::error(text) }
     }
 
     /// A label without a colon is old style if it is used, and a misspelt instruction if not.
@@ -116,11 +88,7 @@ impl<'a> Message<'a> {
                 .iter()
                 .flat_map(|file| file.text.lines())
                 .filter(|line| line.contains(name));
-            let is_use = |line: &str| {
-                words(line.as_bytes())
-                    .skip(1)
-                    .any(|word| word.text == label)
-            };
+            let is_use = |line: &str| words(line.as_bytes()).skip(1).any(|word| word.text == label);
             Some(name == "..start" || mentions.into_iter().any(is_use))
         };
         self.is_warning
@@ -146,10 +114,8 @@ pub fn diagnostics(
     stage: &Stage,
     is_confined: bool,
 ) -> Vec<Diagnostic> {
-    let wanted = messages
-        .iter()
-        .filter(|message| message.is_warning == warnings)
-        .take(10 * MAX_DIAGNOSTICS);
+    let wanted =
+        messages.iter().filter(|message| message.is_warning == warnings).take(10 * MAX_DIAGNOSTICS);
     let mut diagnostics: Vec<Diagnostic> = wanted
         .filter(|message| !message.is_noise(stage))
         .map(|message| match message.place {

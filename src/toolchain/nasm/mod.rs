@@ -58,17 +58,8 @@ pub fn assemble(
 ) -> Result<Assembled, BuildError> {
     let stage = Stage::new(files, source, options)?;
     let is_object = format == Format::Object || format == Format::Auto && stage.has_start;
-    let root = tempfile::Builder::new()
-        .prefix("lab86-")
-        .tempdir()
-        .map_err(host_error)?;
-    let mut job = Job {
-        stage,
-        options,
-        is_object,
-        root: root.path(),
-        started: Instant::now(),
-    };
+    let root = tempfile::Builder::new().prefix("lab86-").tempdir().map_err(host_error)?;
+    let mut job = Job { stage, options, is_object, root: root.path(), started: Instant::now() };
     let (dir, warnings) = job.run_until_supplied()?;
     job.collect(&dir, warnings)
 }
@@ -96,17 +87,14 @@ impl Job<'_> {
                 ))
             })?;
             let printed = text::decode(
-                &HostFiles
-                    .read(&dir.join(MESSAGES), MAX_MESSAGE_BYTES)
-                    .map_err(host_error)?,
+                &HostFiles.read(&dir.join(MESSAGES), MAX_MESSAGE_BYTES).map_err(host_error)?,
             );
             let messages = messages::parse(&printed, &self.stage);
             let mut supplied = false;
             for message in &messages {
                 if let Some((name, usage)) = message.wanted_file() {
                     supplied |=
-                        self.stage
-                            .supply(name, usage, message.place.map_or(0, |(file, _)| file));
+                        self.stage.supply(name, usage, message.place.map_or(0, |(file, _)| file));
                 }
             }
             if !supplied {
@@ -132,9 +120,7 @@ impl Job<'_> {
     fn spawn(&self, dir: &Path) -> Result<Child, Diagnostic> {
         let mut command = Command::new(process::find_nasm()?);
         // Programs reserve their stack and variables among their code, which old NASMs took in silence.
-        command
-            .current_dir(dir)
-            .args(["-o", OUTPUT, "-l", LISTING, "-Lef", "-w-zeroing"]);
+        command.current_dir(dir).args(["-o", OUTPUT, "-l", LISTING, "-Lef", "-w-zeroing"]);
         if self.is_object {
             command.args(["-f", "obj"]);
             // NASM 2.16 refuses or misplaces code before the first `segment` unless its default one
@@ -145,12 +131,7 @@ impl Job<'_> {
             ]);
         } else {
             // Only the first `map` counts, so this also keeps a source from writing a file of its choice.
-            command.args([
-                "-f",
-                "bin",
-                "--before",
-                &format!("[map brief {SECTION_MAP}]"),
-            ]);
+            command.args(["-f", "bin", "--before", &format!("[map brief {SECTION_MAP}]")]);
         }
         command.args(
             self.options
@@ -162,17 +143,12 @@ impl Job<'_> {
         command.arg(self.stage.main_name()).env_remove("NASMENV");
         let messages = File::create(dir.join(MESSAGES)).map_err(host_error)?;
         command.stdin(File::open(dir.join(MESSAGES)).map_err(host_error)?);
-        command
-            .stdout(messages.try_clone().map_err(host_error)?)
-            .stderr(messages);
+        command.stdout(messages.try_clone().map_err(host_error)?).stderr(messages);
         process::apply_limits(&mut command, self.options.limits);
         let child = if self.is_confined() {
             // `%!NAME` reads the environment.
             command.env_clear();
-            match (
-                confine::spawn(&mut command, self.root),
-                self.stage.first_computed_line,
-            ) {
+            match (confine::spawn(&mut command, self.root), self.stage.first_computed_line) {
                 (Some(child), _) => child,
                 (None, None) => command.spawn(),
                 (None, Some((file, line))) => {
@@ -185,10 +161,7 @@ impl Job<'_> {
             command.spawn()
         };
         child.map_err(|error| {
-            Diagnostic::error(format!(
-                "cannot start {}: {error}",
-                command.get_program().display()
-            ))
+            Diagnostic::error(format!("cannot start {}: {error}", command.get_program().display()))
         })
     }
 
@@ -205,27 +178,21 @@ impl Job<'_> {
                 .into();
         }
         if errors.is_empty() {
-            return self
-                .runaway(format!("stopped without an error message ({status})"))
-                .into();
+            return self.runaway(format!("stopped without an error message ({status})")).into();
         }
         advice::other_dialect(&self.stage.files, &errors)
             .map_or(BuildError { errors }, BuildError::from)
     }
 
     fn runaway(&self, what: String) -> Diagnostic {
-        Diagnostic::error(format!("NASM {what}"))
-            .in_file(&self.stage.files[0].name)
-            .with_fix(
-                "look for a huge count in `times`, `resb` or `%rep`, or a macro that never ends",
-            )
+        Diagnostic::error(format!("NASM {what}")).in_file(&self.stage.files[0].name).with_fix(
+            "look for a huge count in `times`, `resb` or `%rep`, or a macro that never ends",
+        )
     }
 
     fn too_large(&self) -> Diagnostic {
-        let (output, listing) = (
-            self.options.limits.output_bytes >> 10,
-            process::MAX_LISTING_BYTES >> 20,
-        );
+        let (output, listing) =
+            (self.options.limits.output_bytes >> 10, process::MAX_LISTING_BYTES >> 20);
         self.runaway(format!(
             "wrote more than the limit of {output} KiB of output or {listing} MiB of listing"
         ))
@@ -233,20 +200,16 @@ impl Job<'_> {
 
     fn collect(self, dir: &Path, warnings: Vec<Diagnostic>) -> Result<Assembled, BuildError> {
         let limit = self.options.limits.output_bytes;
-        let output = HostFiles
-            .read(&dir.join(OUTPUT), limit.saturating_add(1))
-            .map_err(host_error)?;
+        let output =
+            HostFiles.read(&dir.join(OUTPUT), limit.saturating_add(1)).map_err(host_error)?;
         if output.len() as u64 > limit {
             return Err(self.too_large().into());
         }
-        let listing = HostFiles
-            .read(&dir.join(LISTING), process::MAX_LISTING_BYTES)
-            .map_err(host_error)?;
+        let listing =
+            HostFiles.read(&dir.join(LISTING), process::MAX_LISTING_BYTES).map_err(host_error)?;
         let listing = listing::read(&listing, &self.stage, self.is_object);
         if let Some((file, line)) = listing.unstaged_read.filter(|_| self.is_confined()) {
-            return Err(outside_submission()
-                .at(&self.stage.files[file], line)
-                .into());
+            return Err(outside_submission().at(&self.stage.files[file], line).into());
         }
         let all_warnings = [self.stage.warnings, listing.warnings.clone(), warnings].concat();
         let files = self.stage.files;
@@ -266,13 +229,7 @@ impl Job<'_> {
                 .into());
         }
         let section_map = text::decode(&fs::read(dir.join(SECTION_MAP)).map_err(host_error)?);
-        Ok(Assembled::Flat(flat::build(
-            output,
-            &section_map,
-            &listing,
-            &files,
-            all_warnings,
-        )))
+        Ok(Assembled::Flat(flat::build(output, &section_map, &listing, &files, all_warnings)))
     }
 }
 
@@ -281,8 +238,6 @@ fn outside_submission() -> Diagnostic {
 }
 
 fn host_error(error: io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot run NASM in a temporary folder: {error}")).with_fix(format!(
-        "check that {} is writable and has room",
-        std::env::temp_dir().display()
-    ))
+    Diagnostic::error(format!("cannot run NASM in a temporary folder: {error}"))
+        .with_fix(format!("check that {} is writable and has room", std::env::temp_dir().display()))
 }

@@ -36,8 +36,7 @@ pub fn find_nasm() -> Result<PathBuf, Diagnostic> {
             });
             let path = env::var_os("PATH").unwrap_or_default();
             let dirs = env::split_paths(&path).chain(installed);
-            dirs.map(|dir| dir.join("nasm").with_extension(env::consts::EXE_EXTENSION))
-                .collect()
+            dirs.map(|dir| dir.join("nasm").with_extension(env::consts::EXE_EXTENSION)).collect()
         }
     };
     let found = candidates
@@ -56,10 +55,7 @@ pub fn apply_limits(command: &mut Command, limits: Limits) {
 
     let settings = [
         (libc::RLIMIT_AS, limits.memory_bytes),
-        (
-            libc::RLIMIT_FSIZE,
-            limits.output_bytes.saturating_add(1).max(MAX_LISTING_BYTES),
-        ),
+        (libc::RLIMIT_FSIZE, limits.output_bytes.saturating_add(1).max(MAX_LISTING_BYTES)),
         (libc::RLIMIT_NOFILE, MAX_OPEN_FILES),
         (libc::RLIMIT_CORE, 0),
         // Ends NASM even if lab86 is killed first.
@@ -73,10 +69,7 @@ pub fn apply_limits(command: &mut Command, limits: Limits) {
                 // This fails only where the system's own limit is lower or it has no such limit.
                 libc::setrlimit(
                     resource,
-                    &libc::rlimit {
-                        rlim_cur: value as _,
-                        rlim_max: value as _,
-                    },
+                    &libc::rlimit { rlim_cur: value as _, rlim_max: value as _ },
                 );
             }
             Ok(())

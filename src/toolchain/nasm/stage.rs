@@ -116,10 +116,7 @@ impl<'a> Stage<'a> {
             return false;
         }
         let path = Path::new(name);
-        let climb = path
-            .components()
-            .filter(|part| *part == Component::ParentDir)
-            .count();
+        let climb = path.components().filter(|part| *part == Component::ParentDir).count();
         let is_relative = path
             .components()
             .all(|part| !matches!(part, Component::RootDir | Component::Prefix(_)));
@@ -132,8 +129,7 @@ impl<'a> Stage<'a> {
         match staged {
             Ok(staged) if self.total_bytes + self.contents[&staged].len() <= MAX_TOTAL_BYTES => {
                 self.total_bytes += self.contents[&staged].len();
-                self.contents
-                    .insert(name.to_owned(), self.contents[&staged].clone());
+                self.contents.insert(name.to_owned(), self.contents[&staged].clone());
                 true
             }
             other => {
@@ -154,9 +150,7 @@ impl<'a> Stage<'a> {
             fs::create_dir_all(&dir)?;
         }
         for (name, bytes) in &self.contents {
-            if let Some(parent) = Path::new(name)
-                .parent()
-                .filter(|parent| *parent != Path::new(""))
+            if let Some(parent) = Path::new(name).parent().filter(|parent| *parent != Path::new(""))
             {
                 fs::create_dir_all(dir.join(parent))?;
             }
@@ -192,9 +186,7 @@ impl<'a> Stage<'a> {
         let staged = if self.is_full() {
             Err(too_much())
         } else {
-            self.reader
-                .read(&found)
-                .and_then(|bytes| self.add(found, bytes, usage))
+            self.reader.read(&found).and_then(|bytes| self.add(found, bytes, usage))
         };
         staged.map_err(|why| Diagnostic::error(format!("cannot include `{name}`: {why}")))
     }
@@ -215,18 +207,11 @@ impl<'a> Stage<'a> {
                 return Err("this is not a text file: save the source as plain text".into());
             }
             if pending.iter().filter(|&&byte| byte == b'\n').count() >= MAX_LINES as usize {
-                return Err(format!(
-                    "the file has more than the limit of {MAX_LINES} lines"
-                ));
+                return Err(format!("the file has more than the limit of {MAX_LINES} lines"));
             }
-            let base = self
-                .sources
-                .first()
-                .map_or(&found, |main| &main.found)
-                .dir();
+            let base = self.sources.first().map_or(&found, |main| &main.found).dir();
             let name = display_name(&without_dots(&found.path), &without_dots(base));
-            self.files
-                .push(SourceFile::new(name, found.real.clone(), &pending));
+            self.files.push(SourceFile::new(name, found.real.clone(), &pending));
             self.sources.push(Source {
                 found,
                 staged_name: staged_name.clone(),
@@ -247,10 +232,9 @@ impl<'a> Stage<'a> {
 
     fn rewrite_file(&mut self, file: usize) {
         let text = std::mem::take(&mut self.sources[file].pending);
-        let plain_name = self.files[file].name.replace(
-            |c: char| !c.is_ascii_alphanumeric() && !"./-".contains(c),
-            "_",
-        );
+        let plain_name = self.files[file]
+            .name
+            .replace(|c: char| !c.is_ascii_alphanumeric() && !"./-".contains(c), "_");
         let mut staged =
             format!("%line {}+1 \"{plain_name}\"\n", (file + 1) << LINE_BITS).into_bytes();
         let mut open_macros = Vec::new();
@@ -275,9 +259,7 @@ impl<'a> Stage<'a> {
                 }
                 Some(word) if word.is_any(&["%endmacro", "%endm"]) => {
                     let outermost = open_macros.pop().filter(|_| open_macros.is_empty());
-                    self.sources[file]
-                        .macro_bodies
-                        .extend(outermost.map(|start| start..=number));
+                    self.sources[file].macro_bodies.extend(outermost.map(|start| start..=number));
                 }
                 // The source's own numbering would displace ours.
                 Some(word) if word.is_any(&["%line", "#"]) => line.clear(),
@@ -294,8 +276,7 @@ impl<'a> Stage<'a> {
             staged.push(b' ');
             staged.extend((number..=last_number).map(|_| b'\n'));
         }
-        self.contents
-            .insert(self.sources[file].staged_name.clone(), staged);
+        self.contents.insert(self.sources[file].staged_name.clone(), staged);
     }
 
     fn rewrite_line(&mut self, line: &[u8], file: usize, number: u32, staged: &mut Vec<u8>) {
@@ -339,8 +320,7 @@ impl<'a> Stage<'a> {
 
     fn warn(&mut self, warning: Option<Diagnostic>, file: usize, line: u32) {
         if self.warnings.len() < super::MAX_DIAGNOSTICS {
-            self.warnings
-                .extend(warning.map(|warning| warning.at(&self.files[file], line)));
+            self.warnings.extend(warning.map(|warning| warning.at(&self.files[file], line)));
         }
     }
 }
@@ -355,8 +335,5 @@ pub fn usage_of(word: &Token) -> Option<Usage> {
 }
 
 fn too_much() -> String {
-    format!(
-        "a source may include at most {MAX_FILES} files and {} MiB",
-        MAX_TOTAL_BYTES >> 20
-    )
+    format!("a source may include at most {MAX_FILES} files and {} MiB", MAX_TOTAL_BYTES >> 20)
 }

@@ -3,16 +3,8 @@
 use super::lexer::{Class, Token, words};
 use crate::toolchain::Content;
 
-const SIZE_LETTERS: [(u8, u8); 8] = [
-    (b'b', 1),
-    (b'w', 2),
-    (b'd', 4),
-    (b'q', 8),
-    (b't', 10),
-    (b'o', 16),
-    (b'y', 32),
-    (b'z', 64),
-];
+const SIZE_LETTERS: [(u8, u8); 8] =
+    [(b'b', 1), (b'w', 2), (b'd', 4), (b'q', 8), (b't', 10), (b'o', 16), (b'y', 32), (b'z', 64)];
 
 /// Words that follow a label written without a colon. Conditional jumps are matched by their form.
 #[rustfmt::skip]
@@ -25,9 +17,7 @@ const OPERATIONS: &[&str] = &[
     "aad", "aam", "aas", "daa", "das", "lahf", "sahf", "enter", "leave", "movzx", "movsx", "rep", "repe", "repne", "repz",
     "repnz", "lock",
 ];
-const PREFIXES: &[&str] = &[
-    "cs", "ds", "es", "ss", "fs", "gs", "o16", "o32", "a16", "a32", "wait",
-];
+const PREFIXES: &[&str] = &["cs", "ds", "es", "ss", "fs", "gs", "o16", "o32", "a16", "a32", "wait"];
 const CONDITIONS: &[&str] = &[
     "mp", "cxz", "a", "ae", "b", "be", "c", "e", "g", "ge", "l", "le", "o", "p", "pe", "po", "s",
     "z",
@@ -60,26 +50,18 @@ impl<'a> Statement<'a> {
             Some(_) => &rest[..1],
             None => rest,
         };
-        let (content, element_size) = candidates
-            .iter()
-            .find_map(declaration)
-            .unwrap_or((Content::Instruction, 0));
+        let (content, element_size) =
+            candidates.iter().find_map(declaration).unwrap_or((Content::Instruction, 0));
         let is_constant = rest.first().is_some_and(|first| first.is("equ"));
-        Self {
-            label: label.filter(|_| !is_constant),
-            content,
-            element_size,
-        }
+        Self { label: label.filter(|_| !is_constant), content, element_size }
     }
 }
 
 fn starts_statement(word: &Token) -> bool {
     let is_jump = match word.text {
-        [b'j' | b'J', b'n' | b'N', condition @ ..] | [b'j' | b'J', condition @ ..] => Token {
-            text: condition,
-            ..*word
+        [b'j' | b'J', b'n' | b'N', condition @ ..] | [b'j' | b'J', condition @ ..] => {
+            Token { text: condition, ..*word }.is_any(CONDITIONS)
         }
-        .is_any(CONDITIONS),
         _ => false,
     };
     is_jump || word.is_any(OPERATIONS) || declaration(word).is_some()
@@ -91,8 +73,6 @@ fn declaration(word: &Token) -> Option<(Content, u8)> {
         [res @ .., letter] if res.eq_ignore_ascii_case(b"res") => (Content::Reserved, letter),
         _ => return word.is("incbin").then_some((Content::Data, 1)),
     };
-    let &(_, size) = SIZE_LETTERS
-        .iter()
-        .find(|(known, _)| known.eq_ignore_ascii_case(letter))?;
+    let &(_, size) = SIZE_LETTERS.iter().find(|(known, _)| known.eq_ignore_ascii_case(letter))?;
     Some((content, size))
 }

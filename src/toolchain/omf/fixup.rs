@@ -47,11 +47,7 @@ impl Field {
             11 => (4, 0, true),
             _ => return Err("a fixup has an unknown kind of location"),
         };
-        Ok(Self {
-            offset_bytes,
-            shift,
-            has_segment,
-        })
+        Ok(Self { offset_bytes, shift, has_segment })
     }
 
     pub fn size(self) -> u32 {
@@ -105,16 +101,8 @@ impl Threads {
             0 => target(fix_data, record, object)?,
             _ => self.targets[usize::from(fix_data & 3)].ok_or(NO_THREAD)?,
         };
-        let displacement = if fix_data & 0x04 == 0 {
-            record.offset()?
-        } else {
-            0
-        };
-        Ok(Reference {
-            frame,
-            target,
-            displacement,
-        })
+        let displacement = if fix_data & 0x04 == 0 { record.offset()? } else { 0 };
+        Ok(Reference { frame, target, displacement })
     }
 }
 

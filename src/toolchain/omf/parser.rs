@@ -172,22 +172,12 @@ impl Parser<'_> {
         let is_full_64k = attributes & 2 != 0;
         let length = record.offset()?.max(if is_full_64k { 0x1_0000 } else { 0 });
         let (name, class) = (self.name(record)?, self.name(record)?);
-        self.object.segments.push(SegmentDef {
-            name,
-            class,
-            alignment,
-            combine,
-            length,
-            absolute,
-        });
+        self.object.segments.push(SegmentDef { name, class, alignment, combine, length, absolute });
         Ok(())
     }
 
     fn group(&mut self, record: &mut Record) -> Result<(), Malformed> {
-        let mut group = GroupDef {
-            name: self.name(record)?,
-            segments: Vec::new(),
-        };
+        let mut group = GroupDef { name: self.name(record)?, segments: Vec::new() };
         while record.has_more() {
             record.byte()?;
             group.segments.push(record.index(&self.object.segments)?);
@@ -203,15 +193,9 @@ impl Parser<'_> {
             let mut common = None;
             if matches!(record.kind, COMDEF | LCOMDEF) {
                 let is_near = record.byte()? != COMMON_FAR;
-                let count = if is_near {
-                    1
-                } else {
-                    record.communal_length()?
-                };
-                common = Some(Common {
-                    size: count.saturating_mul(record.communal_length()?),
-                    is_near,
-                });
+                let count = if is_near { 1 } else { record.communal_length()? };
+                common =
+                    Some(Common { size: count.saturating_mul(record.communal_length()?), is_near });
             }
             self.object.externs.push(Extern {
                 name,
@@ -246,9 +230,7 @@ impl Parser<'_> {
         self.repeats = None;
         let bytes = if record.kind == LIDATA {
             let (positions, bytes): (Vec<u16>, Vec<u8>) = data::expand(record)?.into_iter().unzip();
-            self.repeats
-                .insert(positions.into_iter().zip(0..).collect())
-                .sort_unstable();
+            self.repeats.insert(positions.into_iter().zip(0..).collect()).sort_unstable();
             spend(self.budget, bytes.len() * 7)?;
             bytes
         } else {
@@ -258,11 +240,7 @@ impl Parser<'_> {
         {
             return Err("it has data beyond the end of a segment, which may be larger than 64 KiB");
         }
-        self.object.chunks.push(Chunk {
-            segment,
-            offset,
-            bytes,
-        });
+        self.object.chunks.push(Chunk { segment, offset, bytes });
         Ok(())
     }
 
@@ -276,18 +254,11 @@ impl Parser<'_> {
             let position = u16::from_be_bytes([first & 3, record.byte()?]);
             let field = Field::from_location_type(first >> 2 & 0xF)?;
             let reference = self.threads.reference(record, &self.object)?;
-            let chunk = self
-                .object
-                .chunks
-                .last()
-                .ok_or("a fixup comes before any data")?;
+            let chunk = self.object.chunks.last().ok_or("a fixup comes before any data")?;
             let once = [(position, u32::from(position))];
             let repeats = self.repeats.as_deref().unwrap_or(&once);
             let from = repeats.partition_point(|&(own, _)| own < position);
-            for &(_, offset) in repeats[from..]
-                .iter()
-                .take_while(|&&(own, _)| own == position)
-            {
+            for &(_, offset) in repeats[from..].iter().take_while(|&&(own, _)| own == position) {
                 if (offset + field.size()) as usize > chunk.bytes.len() {
                     return Err("a fixup lies outside its data");
                 }
@@ -312,12 +283,7 @@ impl Parser<'_> {
         };
         while record.has_more() {
             let (line, offset) = (record.word()?.into(), record.offset()?);
-            self.object.lines.push(LineNumber {
-                source: self.source,
-                line,
-                segment,
-                offset,
-            });
+            self.object.lines.push(LineNumber { source: self.source, line, segment, offset });
         }
         Ok(())
     }
@@ -331,8 +297,7 @@ impl Parser<'_> {
 }
 
 fn spend(budget: &mut usize, bytes: usize) -> Result<(), Malformed> {
-    *budget = budget
-        .checked_sub(bytes)
-        .ok_or("it expands to far more than a DOS program can hold")?;
+    *budget =
+        budget.checked_sub(bytes).ok_or("it expands to far more than a DOS program can hold")?;
     Ok(())
 }

@@ -25,11 +25,7 @@ impl<'a> Record<'a> {
             .ok_or(CUT_SHORT)?;
         let (_checksum, rest) = body.split_last().ok_or(CUT_SHORT)?;
         *file = after;
-        Ok(Self {
-            kind: kind & !1,
-            is_wide: kind & 1 != 0,
-            rest,
-        })
+        Ok(Self { kind: kind & !1, is_wide: kind & 1 != 0, rest })
     }
 
     pub fn has_more(&self) -> bool {
@@ -41,10 +37,7 @@ impl<'a> Record<'a> {
     }
 
     fn number(&mut self, width: usize) -> Result<u32, Malformed> {
-        Ok(self
-            .bytes(width)?
-            .iter()
-            .rfold(0, |value, &byte| value << 8 | u32::from(byte)))
+        Ok(self.bytes(width)?.iter().rfold(0, |value, &byte| value << 8 | u32::from(byte)))
     }
 
     pub fn byte(&mut self) -> Result<u8, Malformed> {
@@ -67,11 +60,7 @@ impl<'a> Record<'a> {
     /// An index as written: from 1, with 0 for none.
     pub fn raw_index(&mut self) -> Result<usize, Malformed> {
         let first = usize::from(self.byte()?);
-        Ok(if first < 0x80 {
-            first
-        } else {
-            (first & 0x7F) << 8 | usize::from(self.byte()?)
-        })
+        Ok(if first < 0x80 { first } else { (first & 0x7F) << 8 | usize::from(self.byte()?) })
     }
 
     pub fn optional_index<T>(&mut self, list: &[T]) -> Result<Option<usize>, Malformed> {
@@ -82,8 +71,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn index<T>(&mut self, list: &[T]) -> Result<usize, Malformed> {
-        self.optional_index(list)?
-            .ok_or("a record lacks an index that it needs")
+        self.optional_index(list)?.ok_or("a record lacks an index that it needs")
     }
 
     /// A length in a COMDEF record.

@@ -31,10 +31,7 @@ last:
 ";
 
 fn sample() -> Build {
-    built(&[
-        ("main.asm", MAIN),
-        ("a.inc", b"\nhelper:\n.loop: jmp .loop"),
-    ])
+    built(&[("main.asm", MAIN), ("a.inc", b"\nhelper:\n.loop: jmp .loop")])
 }
 
 #[test]
@@ -63,10 +60,7 @@ fn every_byte_has_its_line_and_kind() {
     ];
     assert_eq!(spans, expected);
     assert_eq!((build.image.len(), build.map.size()), (56, 156));
-    assert_eq!(
-        build.map.text_of(build.map.span_at(10).unwrap()),
-        ".loop: jmp .loop"
-    );
+    assert_eq!(build.map.text_of(build.map.span_at(10).unwrap()), ".loop: jmp .loop");
 }
 
 #[test]
@@ -91,8 +85,7 @@ fn labels_have_offsets_and_variables_have_sizes() {
     assert_eq!(labels, expected);
     assert_eq!(map.label("TABLE").unwrap().offset, 38);
     assert_eq!(
-        map.label_before(10)
-            .map(|(label, distance)| (&*label.name, distance)),
+        map.label_before(10).map(|(label, distance)| (&*label.name, distance)),
         Some(("helper", 1))
     );
 }
@@ -110,26 +103,15 @@ fn a_program_without_org_shows_which_instructions_need_it() {
     let map = built(&[("main.asm", b"mov dx,text\njmp text\nmov ax,5\ntext: db 0")]).map;
     assert_eq!((map.origin(), map.has_org()), (Some(0), false));
     assert_eq!(
-        map.spans()
-            .iter()
-            .map(|span| span.holds_address)
-            .collect::<Vec<_>>(),
+        map.spans().iter().map(|span| span.holds_address).collect::<Vec<_>>(),
         [true, false, false, false]
     );
-    assert_eq!(
-        (sample().map.origin(), sample().map.has_org()),
-        (Some(0x100), true)
-    );
+    assert_eq!((sample().map.origin(), sample().map.has_org()), (Some(0x100), true));
 }
 
 #[test]
 fn turning_the_listing_off_leaves_no_hole() {
-    let build = built(&[(
-        "main.asm",
-        b"[list -]\n%macro quiet 0.nolist\ncli\n%endmacro\nnop\nquiet",
-    )]);
-    assert_eq!(
-        [place(&build, 0), place(&build, 1)],
-        ["main.asm:5", "main.asm:6"]
-    );
+    let build =
+        built(&[("main.asm", b"[list -]\n%macro quiet 0.nolist\ncli\n%endmacro\nnop\nquiet")]);
+    assert_eq!([place(&build, 0), place(&build, 1)], ["main.asm:5", "main.asm:6"]);
 }

@@ -12,28 +12,16 @@ use std::path::PathBuf;
 use super::*;
 
 fn in_memory(files: &[(&str, &[u8])]) -> BTreeMap<PathBuf, Vec<u8>> {
-    files
-        .iter()
-        .map(|&(name, bytes)| (name.into(), bytes.to_vec()))
-        .collect()
+    files.iter().map(|&(name, bytes)| (name.into(), bytes.to_vec())).collect()
 }
 
 /// Builds the files that are not includes or data, in the order given.
 fn try_build(files: &[(&str, &[u8])], options: Options) -> Result<Build, BuildError> {
-    let inputs = files.iter().filter(|(name, _)| {
-        [".asm", ".obj", ".lib"]
-            .iter()
-            .any(|ext| name.ends_with(ext))
-    });
+    let inputs = files
+        .iter()
+        .filter(|(name, _)| [".asm", ".obj", ".lib"].iter().any(|ext| name.ends_with(ext)));
     let inputs = inputs.map(|(name, _)| name.into()).collect();
-    build_from(
-        &in_memory(files),
-        &Request {
-            inputs,
-            options,
-            ..Request::default()
-        },
-    )
+    build_from(&in_memory(files), &Request { inputs, options, ..Request::default() })
 }
 
 fn built(files: &[(&str, &[u8])]) -> Build {
@@ -41,17 +29,12 @@ fn built(files: &[(&str, &[u8])]) -> Build {
 }
 
 fn refusal(files: &[(&str, &[u8])]) -> String {
-    try_build(files, Options::default())
-        .unwrap_err()
-        .to_string()
+    try_build(files, Options::default()).unwrap_err().to_string()
 }
 
 /// `file:line` of an offset.
 fn place(build: &Build, offset: u32) -> String {
-    let span = build
-        .map
-        .span_at(offset)
-        .unwrap_or_else(|| panic!("nothing at {offset}"));
+    let span = build.map.span_at(offset).unwrap_or_else(|| panic!("nothing at {offset}"));
     format!("{}:{}", build.map.file_of(span).name, span.line)
 }
 

@@ -8,10 +8,7 @@ use super::*;
 fn every_way_of_saving_gives_the_same_program_and_lines() {
     let clean = "org 100h\n; note\nmov ah,9\nret\n";
     let utf16 = |unit: fn(u16) -> [u8; 2]| {
-        format!("\u{FEFF}{clean}")
-            .encode_utf16()
-            .flat_map(unit)
-            .collect()
+        format!("\u{FEFF}{clean}").encode_utf16().flat_map(unit).collect()
     };
     let variants: [Vec<u8>; 9] = [
         clean.replace('\n', "\r\n").into(),
@@ -38,10 +35,7 @@ fn every_way_of_saving_gives_the_same_program_and_lines() {
 #[test]
 fn code_page_bytes_in_strings_stay_as_they_are() {
     let build = built(&[("main.asm", b"db '\xC9\xCD\xCD\xBB;\x82'")]);
-    assert_eq!(
-        (&*build.image, build.warnings.len()),
-        (&b"\xC9\xCD\xCD\xBB;\x82"[..], 0)
-    );
+    assert_eq!((&*build.image, build.warnings.len()), (&b"\xC9\xCD\xCD\xBB;\x82"[..], 0));
     assert_eq!(build.map.files()[0].line(1), Some("db '╔══╗;é'"));
 }
 
@@ -56,10 +50,7 @@ fn utf8_in_a_string_is_warned_about_with_the_right_byte() {
 #[test]
 fn a_comment_that_swallows_the_next_line_is_warned_about() {
     let build = built(&[("main.asm", b"nop ; c:\\\ncli\nret")]);
-    assert_eq!(
-        (&*build.image, &*place(&build, 1)),
-        (&[0x90, 0xC3][..], "main.asm:3")
-    );
+    assert_eq!((&*build.image, &*place(&build, 1)), (&[0x90, 0xC3][..], "main.asm:3"));
     assert_contains(&build.warnings[0].message, "backslash");
 }
 
@@ -67,10 +58,7 @@ fn a_comment_that_swallows_the_next_line_is_warned_about() {
 fn includes_are_found_beside_the_includer_then_the_main_file_then_in_the_include_folders() {
     let files: &[(&str, &[u8])] = &[
         ("my prój/main.asm", b"%include 'LIB\\A.INC'"),
-        (
-            "my prój/Lib/a.inc",
-            b"%include 'b.inc'\n%include 'c.inc'\n%include 'd.inc'\ndb N",
-        ),
+        ("my prój/Lib/a.inc", b"%include 'b.inc'\n%include 'c.inc'\n%include 'd.inc'\ndb N"),
         ("my prój/Lib/b.inc", b"db 1"),
         ("my prój/b.inc", b"db 0"),
         ("my prój/c.inc", b"db 2"),
@@ -83,10 +71,7 @@ fn includes_are_found_beside_the_includer_then_the_main_file_then_in_the_include
         ..Options::default()
     };
     let build = try_build(files, options).unwrap();
-    assert_eq!(
-        (&*build.image, &*place(&build, 0)),
-        (&[1, 2, 3, 4][..], "Lib/b.inc:1")
-    );
+    assert_eq!((&*build.image, &*place(&build, 0)), (&[1, 2, 3, 4][..], "Lib/b.inc:1"));
 }
 
 #[test]
@@ -106,10 +91,7 @@ fn names_made_by_macros_are_found() {
 
 #[test]
 fn a_missing_include_matters_only_if_it_is_reached() {
-    assert_eq!(
-        built(&[("main.asm", b"%if 0\n%include 'no.inc'\n%endif\ndb __LINE__")]).image,
-        [4]
-    );
+    assert_eq!(built(&[("main.asm", b"%if 0\n%include 'no.inc'\n%endif\ndb __LINE__")]).image, [4]);
     assert_contains(
         &refusal(&[("main.asm", b"nop\n%include 'no.inc'")]),
         "main.asm:2: error: cannot find `no.inc`",
@@ -122,18 +104,13 @@ fn a_missing_include_matters_only_if_it_is_reached() {
 
 #[test]
 fn a_file_that_includes_itself_is_refused() {
-    assert_contains(
-        &refusal(&[("main.asm", b"%include 'main.asm'")]),
-        "includes itself",
-    );
+    assert_contains(&refusal(&[("main.asm", b"%include 'main.asm'")]), "includes itself");
 }
 
 #[test]
 fn an_error_shows_file_line_text_and_fix() {
-    let error = refusal(&[
-        ("main.asm", b"nop\n%include 'a.inc'"),
-        ("a.inc", b"\n\tinc [bx] ; \x1B[2J"),
-    ]);
+    let error =
+        refusal(&[("main.asm", b"nop\n%include 'a.inc'"), ("a.inc", b"\n\tinc [bx] ; \x1B[2J")]);
     assert_contains(
         &error,
         "a.inc:2: error: operation size not specified\n    2 | inc [bx] ; \u{FFFD}[2J\n  fix: ",
@@ -151,14 +128,7 @@ fn an_error_in_a_macro_is_at_the_calling_line() {
 #[test]
 fn only_a_lone_word_that_nothing_refers_to_is_warned_about() {
     let build = built(&[("main.asm", b"again\njmp again\nrett")]);
-    assert_eq!(
-        build
-            .warnings
-            .iter()
-            .map(|warning| warning.line)
-            .collect::<Vec<_>>(),
-        [Some(3)]
-    );
+    assert_eq!(build.warnings.iter().map(|warning| warning.line).collect::<Vec<_>>(), [Some(3)]);
 }
 
 #[test]
@@ -168,34 +138,22 @@ fn masm_source_is_named_as_such() {
         b".model small\n.stack 100h\n.code\nmain proc\nmov ax,@data\nmain endp\nend main",
     )]);
     assert_contains(&error, "MASM, TASM");
-    assert_contains(
-        &error,
-        "lab86 shell --dir D -c \"tasm hi\" -c \"tlink hi\" -c hi",
-    );
-    assert_contains(
-        &refusal(&[("hi.asm", b"org 100h\nmov dx, offset msg\nmsg db 1")]),
-        "emu8086",
-    );
+    assert_contains(&error, "lab86 shell --dir D -c \"tasm hi\" -c \"tlink hi\" -c hi");
+    assert_contains(&refusal(&[("hi.asm", b"org 100h\nmov dx, offset msg\nmsg db 1")]), "emu8086");
     assert!(!refusal(&[("hi.asm", b"segment code\nmov ax,bl")]).contains("MASM"));
 }
 
 #[test]
 fn empty_and_binary_sources_are_refused() {
     assert_contains(&refusal(&[("main.asm", b"; nothing")]), "no instructions");
-    assert_contains(
-        &refusal(&[("main.asm", b"\x7FELF\0\0\x01")]),
-        "not a text file",
-    );
+    assert_contains(&refusal(&[("main.asm", b"\x7FELF\0\0\x01")]), "not a text file");
 }
 
 #[test]
 fn flat_output_is_told_apart_by_its_signature() {
     let kind = |source: &[u8]| built(&[("main.asm", source)]).kind;
     assert_eq!(kind(b"times 510 db 0\ndw 0AA55h"), Kind::Boot);
-    assert_eq!(
-        kind(b"org 7C00h\ntimes 510 db 0\ndw 0AA55h\nnop"),
-        Kind::Boot
-    );
+    assert_eq!(kind(b"org 7C00h\ntimes 510 db 0\ndw 0AA55h\nnop"), Kind::Boot);
     assert_eq!(kind(b"org 100h\ntimes 510 db 0\ndw 0AA55h\nnop"), Kind::Com);
     assert_eq!(kind(b"db 'MZ'\ntimes 30 db 0"), Kind::Exe);
 }
@@ -203,45 +161,24 @@ fn flat_output_is_told_apart_by_its_signature() {
 #[test]
 fn each_limit_stops_nasm_and_is_named() {
     let refusal = |source: &[u8], limits| {
-        try_build(
-            &[("main.asm", source)],
-            Options {
-                limits,
-                ..Options::default()
-            },
-        )
-        .unwrap_err()
-        .to_string()
+        try_build(&[("main.asm", source)], Options { limits, ..Options::default() })
+            .unwrap_err()
+            .to_string()
     };
     let endless = b"%rep 1000000\n%rep 1000000\n%assign i 1\n%endrep\n%endrep";
     assert_contains(
-        &refusal(
-            endless,
-            Limits {
-                time: Duration::from_millis(50),
-                ..Limits::default()
-            },
-        ),
+        &refusal(endless, Limits { time: Duration::from_millis(50), ..Limits::default() }),
         "longer than the limit",
     );
     assert_contains(
-        &refusal(
-            b"times 2000 db 0",
-            Limits {
-                output_bytes: 1024,
-                ..Limits::default()
-            },
-        ),
+        &refusal(b"times 2000 db 0", Limits { output_bytes: 1024, ..Limits::default() }),
         "1 KiB of output",
     );
     #[cfg(target_os = "linux")]
     assert_contains(
         &refusal(
             b"%define s 'x'\n%rep 40\n%strcat s s,s\n%endrep",
-            Limits {
-                memory_bytes: 32 << 20,
-                ..Limits::default()
-            },
+            Limits { memory_bytes: 32 << 20, ..Limits::default() },
         ),
         "32 MiB of memory",
     );
