@@ -1,0 +1,237 @@
+//! The decode cache: every instruction is decoded once, and found again by its address.
+//!
+//! Any op can be jumped to, so blocks never overlap. When a byte of code changes, the instruction
+//! that holds it is decoded again in its place, which keeps self-modifying loops cheap; if its
+//! length has changed it is retired instead. Marks are exact to the byte, so a variable beside the
+//! code is plain RAM.
+
+use super::chain::{self, CarefulHandler, Handler};
+use super::decode::{self, MAX_LENGTH};
+use super::op::{Op, UNLINKED};
+use super::{Bus, Cpu, Observer, select};
+use crate::memory::{Far, Linear, MEGABYTE, mark};
+use iced_x86::{FlowControl, Instruction};
+
+/// The most steps in a block.
+pub const BLOCK_LENGTH: u64 = 32;
+/// Past this many ops, live or retired, the cache starts again.
+const CAPACITY: usize = 200_000;
+/// The first ops hold an instruction that cannot be kept, and the end of its block.
+const SCRATCH: usize = 2;
+
+/// What the careful path needs to know of an op.
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub instruction: Instruction,
+    pub careful: CarefulHandler,
+    /// The op's handler when it is not fused with the next.
+    pub alone: Handler,
+    /// False for an op that is no instruction, or that an observer wants.
+    fusable: bool,
+}
+
+type Watcher<'a, 'o> = Option<&'a (dyn Observer + 'o)>;
+
+#[derive(Default)]
+pub struct Cache {
+    ops: Vec<Op>,
+    sources: Vec<Source>,
+    /// For each address, one more than the index of the op that starts there, or zero.
+    starts: Vec<u32>,
+}
+
+/// A copy is empty, as the memory copied with it has no code marks.
+impl Clone for Cache {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Cache {
+    pub fn clear(&mut self, cpu: &mut Cpu) {
+        for (op, source) in self.ops.iter().zip(&self.sources) {
+            let start = Far::new(op.cs, source.instruction.ip16()).linear();
+            self.starts[start as usize] = 0;
+            cpu.memory.remove_marks(start..start + source.instruction.len() as Linear, mark::CODE);
+        }
+        self.ops.clear();
+        self.sources.clear();
+    }
+
+    pub(super) fn ops(&self) -> &[Op] {
+        &self.ops
+    }
+
+    pub(super) fn source(&self, index: usize) -> &Source {
+        &self.sources[index]
+    }
+
+    pub(super) fn is_kept(&self, index: usize) -> bool {
+        index >= SCRATCH
+    }
+
+    /// The index of the op that starts at `address`; past the end of the ops if none does.
+    #[inline(always)]
+    pub(super) fn index_at(&self, address: Linear) -> usize {
+        self.starts.get(address as usize).map_or(0, |&start| start as usize).wrapping_sub(1)
+    }
+
+    #[inline]
+    fn decoded(&self, at: Far) -> Option<usize> {
+        let index = self.index_at(at.linear());
+        self.ops.get(index).filter(|op| op.cs == at.segment).map(|_| index)
+    }
+
+    /// The index of the op at CS:IP, decoding it first if need be.
+    #[inline]
+    pub(super) fn find(&mut self, cpu: &mut Cpu, bus: &mut dyn Bus, observer: Watcher) -> usize {
+        self.decoded(cpu.regs.cs_ip()).unwrap_or_else(|| self.decode_block(cpu, bus, observer))
+    }
+
+    /// Points the branch at `index`, which has just been taken, at the op at CS:IP.
+    pub(super) fn link(&mut self, index: usize, cpu: &Cpu) {
+        if let Some(target) = self.decoded(cpu.regs.cs_ip()) {
+            let own_steps = u8::from(self.sources[index].instruction.len() != 0);
+            let skipped = self.ops[target].position;
+            let op = &mut self.ops[index];
+            op.link = target as u32;
+            op.link_cost = (op.position + own_steps) as i8 - skipped as i8;
+        }
+    }
+
+    #[inline(never)]
+    fn decode_block(&mut self, cpu: &mut Cpu, bus: &mut dyn Bus, observer: Watcher) -> usize {
+        let mut at = cpu.regs.cs_ip();
+        if self.ops.len() > CAPACITY {
+            self.clear(cpu);
+        }
+        if self.ops.is_empty() {
+            self.starts = vec![0; MEGABYTE as usize];
+            (0..SCRATCH).for_each(|_| self.push(placeholder(chain::resume, at, 0)));
+        }
+        let first = self.ops.len();
+        let mut position = 0;
+        while let Some(instruction) = keepable(cpu, at) {
+            // The same bytes reached through another CS have other offsets in them.
+            self.retire(self.index_at(at.linear()));
+            self.starts[at.linear() as usize] = self.ops.len() as u32 + 1;
+            cpu.memory
+                .add_marks(at.linear()..at.linear() + instruction.len() as Linear, mark::CODE);
+            self.push(translate(cpu, at, instruction, position, observer));
+            position += 1;
+            at.offset = instruction.next_ip16();
+            if u64::from(position) == BLOCK_LENGTH
+                || !falls_through(&instruction)
+                || self.decoded(at).is_some()
+            {
+                break;
+            }
+        }
+        if position == 0 {
+            let bytes = std::array::from_fn(|i| cpu.memory.load(at.plus(i as u16).linear(), bus));
+            let instruction = decode::instruction(bytes, at.offset, cpu.model);
+            (self.ops[0], self.sources[0]) = translate(cpu, at, instruction, 0, observer);
+            return 0;
+        }
+        self.push(placeholder(chain::next_block, at, position));
+        (first..self.ops.len() - 1).for_each(|index| self.fuse(index));
+        first
+    }
+
+    fn push(&mut self, (op, source): (Op, Source)) {
+        self.ops.push(op);
+        self.sources.push(source);
+    }
+
+    /// Gives the op at `index` a handler that does the next op too, where there is one.
+    fn fuse(&mut self, index: usize) {
+        let (first, second) = (&self.sources[index], &self.sources[index + 1]);
+        let fused = (first.fusable && second.fusable)
+            .then(|| select::fused(&first.instruction, &self.ops[index], &second.instruction));
+        self.ops[index].run = fused.flatten().unwrap_or(first.alone);
+    }
+
+    /// Replaces an op, if there is one at `index`, by a way back to the run loop.
+    fn retire(&mut self, index: usize) {
+        let Some(op) = self.ops.get(index) else { return };
+        let at = Far::new(op.cs, self.sources[index].instruction.ip16());
+        self.starts[at.linear() as usize] = 0;
+        (self.ops[index], self.sources[index]) = placeholder(chain::resume, at, op.position);
+        self.fuse(index - 1);
+    }
+
+    /// Catches up with the writes to code.
+    pub(super) fn refresh(&mut self, cpu: &mut Cpu, observer: Watcher) {
+        let mut fresh = None;
+        while let Some(changed) = cpu.memory.next_changed_code() {
+            let mut is_code = false;
+            // Instructions may overlap, so more than one can hold the byte.
+            for start in changed.saturating_sub(MAX_LENGTH as Linear - 1)..=changed {
+                let index = self.index_at(start);
+                let Some(source) = self.sources.get(index) else { continue };
+                if start + source.instruction.len() as Linear > changed {
+                    is_code = true;
+                    if fresh.replace(index) != Some(index) {
+                        self.decode_again(index, cpu, observer);
+                    }
+                }
+            }
+            if !is_code {
+                cpu.memory.remove_marks(changed..changed + 1, mark::CODE);
+            }
+        }
+    }
+
+    fn decode_again(&mut self, index: usize, cpu: &Cpu, observer: Watcher) {
+        let (op, old) = (self.ops[index], self.sources[index].instruction);
+        let at = Far::new(op.cs, old.ip16());
+        match keepable(cpu, at).filter(|new| new.len() == old.len()) {
+            Some(new) => {
+                (self.ops[index], self.sources[index]) =
+                    translate(cpu, at, new, op.position, observer);
+                self.fuse(index - 1);
+                self.fuse(index);
+            }
+            None => self.retire(index),
+        }
+    }
+}
+
+/// The instruction at `at`, unless its bytes wrap, belong to a device or are the host's to serve.
+fn keepable(cpu: &Cpu, at: Far) -> Option<Instruction> {
+    let instruction = decode::at(&cpu.memory, at, cpu.model);
+    let (first, length) = (at.linear(), instruction.len() as Linear);
+    let last = first + length - 1;
+    let wraps = Linear::from(at.offset) + length > 0x1_0000 || last >= MEGABYTE;
+    let mapped = cpu.memory.is_mapped(first) || cpu.memory.is_mapped(last);
+    (!wraps && !mapped && !cpu.traps.contains(&first)).then_some(instruction)
+}
+
+/// Whether the bytes after the instruction are surely code. Data may follow a call or an `int`.
+fn falls_through(instruction: &Instruction) -> bool {
+    matches!(instruction.flow_control(), FlowControl::Next | FlowControl::ConditionalBranch)
+}
+
+fn translate(
+    cpu: &Cpu,
+    at: Far,
+    instruction: Instruction,
+    position: u8,
+    observer: Watcher,
+) -> (Op, Source) {
+    let op = decode::operands(&instruction, at.segment, position);
+    let select::Handlers { fast, careful } = select::handlers(&instruction, &op, cpu);
+    let wanted = observer.is_some_and(|observer| observer.wants(at, &instruction));
+    let run = if wanted { chain::with_care } else { fast };
+    (Op { run, ..op }, Source { instruction, careful, alone: run, fusable: !wanted })
+}
+
+/// An op that is no instruction, and only leads to `to`.
+fn placeholder(run: Handler, to: Far, position: u8) -> (Op, Source) {
+    let mut instruction = Instruction::default();
+    instruction.set_next_ip16(to.offset);
+    let blank = decode::operands(&instruction, to.segment, position);
+    let op = Op { run, immediate: to.offset.into(), link: UNLINKED, ..blank };
+    let careful = select::INVALID.careful;
+    (op, Source { instruction, careful, alone: run, fusable: false })
+}

@@ -1,0 +1,225 @@
+//! Threaded execution: each handler does its instruction and then calls the next op's handler.
+//!
+//! Ops lie in blocks of at most [`BLOCK_LENGTH`](super::cache::BLOCK_LENGTH). Inside a block neither
+//! IP nor the clock is kept up to date: an op knows its address and its position, so both can be
+//! worked out when execution leaves the block. Time is checked only then, and a block is entered
+//! only if all of it fits before the deadline.
+
+use super::access::{Abort, Careful, Fast};
+use super::cache::{Cache, Source};
+use super::op::{Flow, Op, Step, UNLINKED};
+use super::{Bus, Cause, Cpu, Exception, Exit, Model, Observer, Verdict, vector};
+
+/// Runs the first op of the slice, and whatever follows it.
+pub type Handler = fn(&mut Cpu, &[Op], &mut Env);
+pub type CarefulHandler = fn(&mut Careful, &Op) -> Step;
+
+/// What a chain needs only now and then.
+pub struct Env<'a, 'o> {
+    code: &'a [Op],
+    cache: &'a Cache,
+    bus: &'a mut dyn Bus,
+    observer: Option<&'a mut (dyn Observer + 'o)>,
+    /// The index of the op being run alone, whose copy is outside `code`.
+    alone: Option<usize>,
+    /// The branch that ended the chain for want of a link.
+    pub unlinked: Option<usize>,
+    /// False if the observer paused before the instruction ran.
+    pub stepped: bool,
+}
+
+impl<'a, 'o> Env<'a, 'o> {
+    #[inline]
+    pub fn new(
+        cache: &'a Cache,
+        bus: &'a mut dyn Bus,
+        observer: Option<&'a mut (dyn Observer + 'o)>,
+    ) -> Self {
+        Self { code: cache.ops(), cache, bus, observer, alone: None, unlinked: None, stepped: true }
+    }
+
+    fn index_of(&self, ops: &[Op]) -> usize {
+        self.alone.unwrap_or_else(|| self.code.len() - ops.len())
+    }
+}
+
+#[inline]
+pub fn run_from(cpu: &mut Cpu, env: &mut Env, index: usize) {
+    let ops = &env.code[index..];
+    cpu.clock = cpu.clock.wrapping_sub(ops[0].position.into());
+    (ops[0].run)(cpu, ops, env);
+}
+
+/// Runs one op, as a block of its own that leads nowhere.
+pub fn run_one(cpu: &mut Cpu, env: &mut Env, index: usize, carefully: bool) {
+    let run = if carefully { with_care } else { env.cache.source(index).alone };
+    let op = Op { run, position: 0, link: UNLINKED, ..env.code[index] };
+    cpu.chain_limit = 0;
+    env.alone = Some(index);
+    run(cpu, &[op, Op { run: resume, position: 1, ..op }], env);
+    env.unlinked = None;
+}
+
+/// The body of every fast handler.
+#[inline(always)]
+pub fn fast(cpu: &mut Cpu, ops: &[Op], env: &mut Env, meaning: impl Fn(&mut Fast, &Op) -> Step) {
+    let [op, next, ..] = ops else { return };
+    match meaning(&mut Fast { cpu }, op) {
+        Ok(Flow::Next) => (next.run)(cpu, &ops[1..], env),
+        Ok(Flow::Branch) => follow_link::<1>(cpu, ops, env),
+        Ok(Flow::Jump) => {
+            count_steps(cpu, op, 1);
+            jump(cpu, ops, env);
+        }
+        Ok(Flow::Leave) => count_steps(cpu, op, 1),
+        Err(_) => with_care(cpu, ops, env),
+    }
+}
+
+/// The body of a handler for an instruction and the conditional jump after it.
+#[inline(always)]
+pub fn fast_then_branch<const CONDITION: u8>(
+    cpu: &mut Cpu,
+    ops: &[Op],
+    env: &mut Env,
+    meaning: impl Fn(&mut Fast, &Op) -> Step,
+) {
+    let [op, _, next, ..] = ops else { return };
+    match meaning(&mut Fast { cpu }, op) {
+        Err(_) => with_care(cpu, ops, env),
+        Ok(_) if cpu.regs.flags.holds(CONDITION) => follow_link::<1>(cpu, &ops[1..], env),
+        Ok(_) => (next.run)(cpu, &ops[2..], env),
+    }
+}
+
+/// Brings the clock up to `op`, and `own` steps past it.
+#[inline(always)]
+fn count_steps(cpu: &mut Cpu, op: &Op, own: u64) {
+    cpu.clock = cpu.clock.wrapping_add(u64::from(op.position) + own);
+}
+
+/// Takes the branch of the first op, which itself costs `OWN` steps.
+#[inline(always)]
+fn follow_link<const OWN: u64>(cpu: &mut Cpu, ops: &[Op], env: &mut Env) {
+    let op = &ops[0];
+    // Signed, because a block that is entered in its middle may begin before time zero.
+    let clock = cpu.clock.wrapping_add_signed(op.link_cost.into());
+    match env.code.get(op.link as usize..) {
+        Some(target @ [first, ..]) if (clock as i64) < cpu.chain_limit as i64 => {
+            cpu.clock = clock;
+            (first.run)(cpu, target, env);
+        }
+        _ => leave_at_branch::<OWN>(cpu, ops, env),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn leave_at_branch<const OWN: u64>(cpu: &mut Cpu, ops: &[Op], env: &mut Env) {
+    let op = &ops[0];
+    count_steps(cpu, op, OWN);
+    cpu.regs.ip = op.immediate as u16;
+    if op.link == UNLINKED {
+        env.unlinked = Some(env.index_of(ops));
+    }
+}
+
+/// Goes on at CS:IP if that is decoded and there is time. The clock is exact.
+#[inline(always)]
+fn jump(cpu: &mut Cpu, _: &[Op], env: &mut Env) {
+    let index = env.cache.index_at(cpu.regs.cs_ip().linear());
+    if let Some(target @ [first, ..]) = env.code.get(index..)
+        && first.cs == cpu.regs.cs()
+        && cpu.clock < cpu.chain_limit
+    {
+        cpu.clock = cpu.clock.wrapping_sub(first.position.into());
+        (first.run)(cpu, target, env);
+    }
+}
+
+/// The op that ends a block: a free branch to the next instruction.
+pub fn next_block(cpu: &mut Cpu, ops: &[Op], env: &mut Env) {
+    follow_link::<0>(cpu, ops, env);
+}
+
+/// Stands where an op was retired, and returns to the run loop at its `next_ip`.
+pub fn resume(cpu: &mut Cpu, ops: &[Op], _: &mut Env) {
+    count_steps(cpu, &ops[0], 0);
+    cpu.regs.ip = ops[0].next_ip;
+}
+
+/// The handler of the instructions that have no fast form, and where the fast ones fall back.
+#[inline(never)]
+pub fn with_care(cpu: &mut Cpu, ops: &[Op], env: &mut Env) {
+    let [op, next, ..] = ops else { return };
+    let source = env.cache.source(env.index_of(ops));
+    count_steps(cpu, op, 0);
+    let flow = if env.observer.is_some() {
+        execute_observed(cpu, op, source, env)
+    } else {
+        execute(cpu, op, source, env)
+    };
+    if cpu.clock >= cpu.chain_limit || cpu.exit.is_some() || cpu.memory.has_changed_code() {
+        return;
+    }
+    match flow {
+        Flow::Next => {
+            cpu.clock = cpu.clock.wrapping_sub(next.position.into());
+            (next.run)(cpu, &ops[1..], env);
+        }
+        Flow::Branch | Flow::Jump => jump(cpu, ops, env),
+        Flow::Leave => {}
+    }
+}
+
+/// Runs an instruction on the careful path, and leaves IP and the clock exact.
+#[inline(always)]
+fn execute(cpu: &mut Cpu, op: &Op, source: &Source, env: &mut Env) -> Flow {
+    let instruction = &source.instruction;
+    cpu.regs.ip = op.next_ip;
+    let step = (source.careful)(&mut Careful { cpu, bus: env.bus, instruction }, op);
+    cpu.clock += 1;
+    if step == Ok(Flow::Branch) {
+        cpu.regs.ip = op.immediate as u16;
+    }
+    step.unwrap_or_else(|abort| raise(cpu, source, env, abort))
+}
+
+#[inline(never)]
+fn execute_observed(cpu: &mut Cpu, op: &Op, source: &Source, env: &mut Env) -> Flow {
+    let instruction = &source.instruction;
+    cpu.regs.ip = instruction.ip16();
+    if env.observer.as_mut().is_some_and(|o| o.before(cpu, instruction) == Verdict::Pause) {
+        cpu.exit = Some(Exit::Paused);
+        env.stepped = false;
+        return Flow::Leave;
+    }
+    cpu.memory.keep_touches(true);
+    let flow = execute(cpu, op, source, env);
+    let Some(observer) = &mut env.observer else { return flow };
+    let touches = cpu.memory.take_touches();
+    if observer.after(cpu, instruction, &touches) == Verdict::Pause {
+        cpu.exit.get_or_insert(Exit::Paused);
+    }
+    cpu.memory.recycle_touches(touches);
+    if observer.wants_every_step() { Flow::Leave } else { flow }
+}
+
+#[cold]
+#[inline(never)]
+fn raise(cpu: &mut Cpu, source: &Source, env: &mut Env, abort: Abort) -> Flow {
+    let vector = match abort {
+        Abort::DivideError => vector::DIVIDE_ERROR,
+        Abort::BoundExceeded => vector::BOUND,
+        Abort::InvalidOpcode | Abort::NeedsCare => vector::INVALID_OPCODE,
+    };
+    let mut regs = cpu.regs;
+    regs.ip = source.instruction.ip16();
+    cpu.last_exception = Some(Exception { vector, regs });
+    // The 8086 returns past the instruction; later chips return to it.
+    if cpu.model != Model::I8086 {
+        cpu.regs = regs;
+    }
+    cpu.interrupt(env.bus, env.observer.as_deref_mut(), vector, Cause::Exception);
+    Flow::Leave
+}

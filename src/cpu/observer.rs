@@ -1,0 +1,52 @@
+//! The one interface through which traces, findings and breakpoints watch the CPU.
+//!
+//! An observer is shown every instruction that takes the careful path, and has three ways to send
+//! one down it: by [`Observer::wants`], by marking the memory that it touches
+//! ([`crate::memory::mark`]), or by [`Observer::wants_every_step`]. All other code runs at full
+//! speed, and a run without an observer holds no trace of any of this.
+
+use super::Cpu;
+use crate::memory::{Far, Touch};
+use iced_x86::Instruction;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Continue,
+    Pause,
+}
+
+/// Why the CPU entered an interrupt handler, other than by an `int` instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Hardware,
+    /// A divide error, an invalid opcode, `bound`, or the trap flag.
+    Exception,
+}
+
+/// The CPU is lent mutably so that an observer can move its marks. It changes nothing else.
+#[allow(unused_variables)]
+pub trait Observer {
+    /// Asked once, when the instruction is decoded. After a change of mind, clear the cache.
+    fn wants(&self, at: Far, instruction: &Instruction) -> bool {
+        false
+    }
+
+    /// Asked again after every instruction that was shown. A `rep` then runs one round at a time.
+    fn wants_every_step(&self) -> bool {
+        false
+    }
+
+    /// CS:IP is at the instruction. After a pause it is shown again, at the same clock.
+    fn before(&mut self, cpu: &mut Cpu, instruction: &Instruction) -> Verdict {
+        Verdict::Continue
+    }
+
+    /// `touches` leaves out the unmarked memory that a `rep` handled in bulk.
+    fn after(&mut self, cpu: &mut Cpu, instruction: &Instruction, touches: &[Touch]) -> Verdict {
+        Verdict::Continue
+    }
+
+    /// The handler is about to start, and the return address is on the stack. For an instruction
+    /// that faults, this comes between its `before` and its `after`.
+    fn interrupted(&mut self, cpu: &mut Cpu, vector: u8, cause: Cause) {}
+}

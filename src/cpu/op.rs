@@ -1,0 +1,153 @@
+//! An instruction after decoding: its handler and its operands, resolved.
+
+use super::access::{Abort, Access};
+use super::chain::Handler;
+use super::flags::Flags;
+use super::registers::{Reg, Registers};
+use super::width::Width;
+use crate::memory::Far;
+
+/// Where execution goes after an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    Next,
+    /// To the near target in the immediate.
+    Branch,
+    /// To CS:IP, which the instruction has set.
+    Jump,
+    /// As `Jump`, but the run loop must look first: an interrupt or a trap may be due.
+    Leave,
+}
+
+/// What an instruction gives back.
+pub type Step = Result<Flow, Abort>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Register,
+    Immediate,
+    Memory,
+    /// Memory whose index is multiplied: `[ebx + esi * 4]`.
+    Scaled,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Operand {
+    pub kind: Kind,
+    pub reg: Reg,
+}
+
+/// An operand's kind, known when a handler is compiled, so that the handler has no test for it.
+pub trait Form {
+    fn kind(operand: Operand) -> Kind;
+}
+
+macro_rules! forms {
+    ($($(#[$doc:meta])* $name:ident($operand:pat) => $kind:expr;)*) => {$(
+        $(#[$doc])*
+        pub struct $name;
+
+        impl Form for $name {
+            #[inline(always)]
+            fn kind($operand: Operand) -> Kind {
+                $kind
+            }
+        }
+    )*};
+}
+
+forms! {
+    R(_) => Kind::Register;
+    I(_) => Kind::Immediate;
+    M(_) => Kind::Memory;
+    /// Decided as it runs: for the rare forms.
+    Any(operand) => operand.kind;
+}
+
+/// The link of a branch that has not been taken yet.
+pub const UNLINKED: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+pub struct Op {
+    pub run: Handler,
+    pub immediate: u32,
+    /// The index of the op that a taken branch goes to.
+    pub link: u32,
+    pub displacement: u16,
+    pub next_ip: u16,
+    pub cs: u16,
+    pub destination: Operand,
+    pub source: Operand,
+    pub segment: Reg,
+    pub base: Reg,
+    pub index: Reg,
+    pub scale: u8,
+    /// The instructions before this one in its block.
+    pub position: u8,
+    /// What taking the link adds to the clock: the steps of this block so far, less the target's position.
+    pub link_cost: i8,
+}
+
+impl Op {
+    /// The memory operand's address. Offsets wrap at 64 KiB, with 32-bit addressing too.
+    #[inline(always)]
+    pub fn address(&self, regs: &Registers, kind: Kind) -> Far {
+        let scale = if kind == Kind::Memory { 1 } else { self.scale.into() };
+        let index = regs.word(self.index).wrapping_mul(scale);
+        let offset = regs.word(self.base).wrapping_add(index).wrapping_add(self.displacement);
+        Far::new(regs.word(self.segment), offset)
+    }
+
+    /// The address of whichever operand is in memory.
+    #[inline(always)]
+    pub fn memory(&self, regs: &Registers) -> Far {
+        self.address(regs, Kind::Scaled)
+    }
+
+    #[inline(always)]
+    fn read<W: Width, F: Form>(&self, cpu: &mut impl Access, operand: Operand) -> Result<W, Abort> {
+        match F::kind(operand) {
+            Kind::Register => Ok(W::get(&cpu.regs, operand.reg)),
+            Kind::Immediate => Ok(W::cut(self.immediate)),
+            kind => cpu.read(self.address(&cpu.regs, kind)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn source<W: Width, F: Form>(&self, cpu: &mut impl Access) -> Result<W, Abort> {
+        self.read::<W, F>(cpu, self.source)
+    }
+
+    #[inline(always)]
+    pub fn destination<W: Width, F: Form>(&self, cpu: &mut impl Access) -> Result<W, Abort> {
+        self.read::<W, F>(cpu, self.destination)
+    }
+
+    /// Writes the destination.
+    #[inline(always)]
+    pub fn store<W: Width, F: Form>(&self, cpu: &mut impl Access, value: W) -> Step {
+        match F::kind(self.destination) {
+            Kind::Register | Kind::Immediate => value.put(&mut cpu.regs, self.destination.reg),
+            kind => cpu.write(self.address(&cpu.regs, kind), value)?,
+        }
+        Ok(Flow::Next)
+    }
+
+    /// Replaces the destination by what `change` makes of it.
+    #[inline(always)]
+    pub fn modify<W: Width, F: Form>(
+        &self,
+        cpu: &mut impl Access,
+        change: impl FnOnce(&mut Flags, W) -> W,
+    ) -> Step {
+        match F::kind(self.destination) {
+            Kind::Register | Kind::Immediate => {
+                let (regs, reg) = (&mut cpu.regs, self.destination.reg);
+                let old = W::get(regs, reg);
+                change(&mut regs.flags, old).put(regs, reg);
+            }
+            kind => cpu.modify(self.address(&cpu.regs, kind), change)?,
+        }
+        Ok(Flow::Next)
+    }
+}

@@ -1,0 +1,131 @@
+//! Flag control, ports, `hlt`, and as much of the system registers as real-mode programs look at.
+
+use super::prelude::*;
+use crate::cpu::Exit;
+use iced_x86::{Mnemonic, Register};
+
+const PROTECTION_ENABLE: u32 = 0x01;
+/// CR0 in real mode: only "the coprocessor is a 387".
+const MACHINE_STATUS: u32 = 0x10;
+
+#[inline(always)]
+pub fn nop(_: &mut impl Access, _: &Op) -> Step {
+    Ok(Flow::Next)
+}
+
+/// `clc`, `stc`.
+#[inline(always)]
+pub fn set_carry<const VALUE: bool>(cpu: &mut impl Access, _: &Op) -> Step {
+    cpu.regs.flags.carry = VALUE;
+    Ok(Flow::Next)
+}
+
+#[inline(always)]
+pub fn cmc(cpu: &mut impl Access, _: &Op) -> Step {
+    cpu.regs.flags.carry ^= true;
+    Ok(Flow::Next)
+}
+
+/// `cld`, `std`.
+#[inline(always)]
+pub fn set_direction<const DOWN: bool>(cpu: &mut impl Access, _: &Op) -> Step {
+    cpu.regs.flags.direction = DOWN;
+    Ok(Flow::Next)
+}
+
+#[inline(always)]
+pub fn cli(cpu: &mut impl Access, _: &Op) -> Step {
+    cpu.regs.flags.interrupt = false;
+    Ok(Flow::Next)
+}
+
+/// `sti`: takes effect after the next instruction, so that `sti`, `hlt` cannot miss an interrupt.
+pub fn sti(cpu: &mut Careful, _: &Op) -> Step {
+    if !std::mem::replace(&mut cpu.regs.flags.interrupt, true) {
+        cpu.shadow = cpu.clock + 1;
+    }
+    Ok(if cpu.interrupt_waiting { Flow::Leave } else { Flow::Next })
+}
+
+pub fn hlt(cpu: &mut Careful, _: &Op) -> Step {
+    cpu.exit = Some(Exit::Halt);
+    Ok(Flow::Leave)
+}
+
+/// `in`.
+pub fn input<W: Width>(cpu: &mut Careful, op: &Op) -> Step {
+    let port = op.source::<u16, Any>(cpu)?;
+    read_port::<W>(cpu, port).put(&mut cpu.regs, Reg::Ax);
+    Ok(Flow::Next)
+}
+
+/// `out`.
+pub fn output<W: Width>(cpu: &mut Careful, op: &Op) -> Step {
+    let port = op.destination::<u16, Any>(cpu)?;
+    write_port(cpu, port, W::get(&cpu.regs, Reg::Ax));
+    Ok(Flow::Next)
+}
+
+/// A wide access is a byte access to each port in turn.
+pub fn read_port<W: Width>(cpu: &mut Careful, port: u16) -> W {
+    let now = cpu.clock;
+    let value = (0..W::BYTES).fold(0, |value, i| {
+        value | u32::from(cpu.bus.read_port(port.wrapping_add(i), now)) << (8 * i)
+    });
+    heed_the_bus(cpu);
+    W::cut(value)
+}
+
+pub fn write_port<W: Width>(cpu: &mut Careful, port: u16, value: W) {
+    let now = cpu.clock;
+    for i in 0..W::BYTES {
+        cpu.bus.write_port(port.wrapping_add(i), (value.wide() >> (8 * i)) as u8, now);
+    }
+    heed_the_bus(cpu);
+}
+
+fn heed_the_bus(cpu: &mut Careful) {
+    if cpu.bus.take_attention() {
+        cpu.exit = Some(Exit::Yield);
+    }
+}
+
+/// `sgdt`, `sidt`: the limit and the base of zero that real mode starts with.
+pub fn store_table_register(cpu: &mut Careful, op: &Op) -> Step {
+    let limit: u16 = if cpu.instruction.mnemonic() == Mnemonic::Sidt { 0x03FF } else { 0xFFFF };
+    let at = op.memory(&cpu.regs);
+    cpu.write(at, limit)?;
+    cpu.write(at.plus(2), 0u32)?;
+    Ok(Flow::Next)
+}
+
+pub fn smsw(cpu: &mut Careful, op: &Op) -> Step {
+    op.store::<u16, Any>(cpu, MACHINE_STATUS as u16)
+}
+
+pub fn lmsw(cpu: &mut Careful, op: &Op) -> Step {
+    let status = op.destination::<u16, Any>(cpu)?;
+    set_machine_status(cpu, status.into())
+}
+
+/// `mov` from a control, debug or test register.
+pub fn get_system_register(cpu: &mut Careful, op: &Op) -> Step {
+    let is_status = cpu.instruction.op1_register() == Register::CR0;
+    op.store::<u32, Any>(cpu, if is_status { MACHINE_STATUS } else { 0 })
+}
+
+/// `mov` to a control, debug or test register.
+pub fn set_system_register(cpu: &mut Careful, op: &Op) -> Step {
+    match cpu.instruction.op0_register() {
+        Register::CR0 => set_machine_status(cpu, cpu.regs.dword(op.source.reg)),
+        _ => Ok(Flow::Next),
+    }
+}
+
+fn set_machine_status(cpu: &mut Careful, status: u32) -> Step {
+    if status & PROTECTION_ENABLE != 0 {
+        cpu.regs.ip = cpu.instruction.ip16();
+        cpu.exit = Some(Exit::ProtectedMode);
+    }
+    Ok(Flow::Next)
+}

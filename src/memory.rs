@@ -1,0 +1,300 @@
+//! The address space: one megabyte that wraps, as with the A20 line off.
+//!
+//! Every byte has a mark beside it. An unmarked byte is plain RAM, which the CPU reads and writes
+//! directly; any mark sends the access down the careful path, which serves devices, protects ROM,
+//! notices writes to decoded code and tells an observer.
+
+use std::fmt;
+use std::ops::Range;
+
+/// A 20-bit address on the bus.
+pub type Linear = u32;
+
+pub const MEGABYTE: Linear = 0x10_0000;
+pub const VIDEO_WINDOW: Range<Linear> = 0xA_0000..0xC_0000;
+pub const ROM_AREA: Range<Linear> = 0xC_0000..MEGABYTE;
+
+/// Room for FFFF:FFFF and a double word, so that a segment and offset need no bounds check. The
+/// odd size keeps a byte and its mark from sharing their low address bits, which would stall loads.
+const REACH: usize = 0x11_0840;
+
+/// A segment and an offset.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Far {
+    pub segment: u16,
+    pub offset: u16,
+}
+
+impl Far {
+    pub const fn new(segment: u16, offset: u16) -> Self {
+        Self { segment, offset }
+    }
+
+    /// From a double word as `lds` reads it: the offset is the low half.
+    pub const fn from_u32(value: u32) -> Self {
+        Self::new((value >> 16) as u16, value as u16)
+    }
+
+    pub const fn to_u32(self) -> u32 {
+        (self.segment as u32) << 16 | self.offset as u32
+    }
+
+    #[inline(always)]
+    pub const fn linear(self) -> Linear {
+        self.unwrapped() as Linear % MEGABYTE
+    }
+
+    /// `bytes` further on, wrapping within the segment.
+    #[inline(always)]
+    pub const fn plus(self, bytes: u16) -> Self {
+        Self::new(self.segment, self.offset.wrapping_add(bytes))
+    }
+
+    #[inline(always)]
+    const fn unwrapped(self) -> usize {
+        self.segment as usize * 16 + self.offset as usize
+    }
+}
+
+impl fmt::Display for Far {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:04X}:{:04X}", self.segment, self.offset)
+    }
+}
+
+/// The reasons for which a byte is not plain RAM.
+pub mod mark {
+    /// A device answers here, or the address is past the megabyte and must wrap.
+    pub(super) const ELSEWHERE: u8 = 1;
+    pub(super) const READ_ONLY: u8 = 2;
+    /// Part of a decoded instruction.
+    pub const CODE: u8 = 4;
+    /// An observer wants to see the instructions that read this byte.
+    pub const WATCH_READ: u8 = 8;
+    /// An observer wants to see the instructions that write this byte.
+    pub const WATCH_WRITE: u8 = 16;
+
+    pub(super) const ON_READ: u8 = ELSEWHERE | WATCH_READ;
+    pub(super) const ON_WRITE: u8 = !WATCH_READ;
+}
+
+/// Whatever answers in [`VIDEO_WINDOW`].
+pub trait Mapped {
+    fn read_mapped(&mut self, address: Linear) -> u8;
+    fn write_mapped(&mut self, address: Linear, value: u8);
+}
+
+/// One byte read or written on the careful path, as told to an observer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Touch {
+    Read {
+        address: Linear,
+    },
+    /// `old` is zero in the video window, where reading would disturb the latches.
+    Write {
+        address: Linear,
+        old: u8,
+        new: u8,
+    },
+}
+
+/// What is plugged in besides RAM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// A video window and ROM.
+    Pc,
+    AllRam,
+}
+
+pub struct Memory {
+    /// The bytes, then their marks: one pointer reaches both.
+    cells: Box<[u8; 2 * REACH]>,
+    layout: Layout,
+    /// Bytes of decoded code that changed since the decode cache last looked.
+    changed_code: Vec<Linear>,
+    /// Kept only while someone observes.
+    touches: Option<Vec<Touch>>,
+}
+
+impl Memory {
+    pub fn new(layout: Layout) -> Self {
+        let cells = vec![0; 2 * REACH].try_into().expect("sizes are equal");
+        let mut memory = Self { cells, layout, changed_code: Vec::new(), touches: None };
+        memory.marks_mut(MEGABYTE..REACH as Linear).fill(mark::ELSEWHERE);
+        if layout == Layout::Pc {
+            memory.marks_mut(VIDEO_WINDOW).fill(mark::ELSEWHERE);
+            memory.marks_mut(ROM_AREA).fill(mark::READ_ONLY);
+        }
+        memory
+    }
+
+    /// RAM and ROM as they stand. The video window reads as zeros.
+    pub fn bytes(&self) -> &[u8] {
+        &self.cells[..MEGABYTE as usize]
+    }
+
+    /// A byte of RAM or ROM, unseen by devices and observers.
+    #[inline]
+    pub fn peek(&self, address: Linear) -> u8 {
+        self.cells[(address % MEGABYTE) as usize]
+    }
+
+    #[inline]
+    pub fn peek_word(&self, at: Far) -> u16 {
+        u16::from_le_bytes([self.peek(at.linear()), self.peek(at.plus(1).linear())])
+    }
+
+    #[inline]
+    pub fn peek_far(&self, at: Far) -> Far {
+        Far::new(self.peek_word(at.plus(2)), self.peek_word(at))
+    }
+
+    /// Sets a byte of RAM or ROM, unseen by devices and observers.
+    #[inline]
+    pub fn poke(&mut self, address: Linear, value: u8) {
+        let address = address % MEGABYTE;
+        if self.marks(address) & mark::CODE != 0 && self.peek(address) != value {
+            self.changed_code.push(address);
+        }
+        self.cells[address as usize] = value;
+    }
+
+    pub fn poke_bytes(&mut self, address: Linear, bytes: &[u8]) {
+        for (address, &byte) in (address..).zip(bytes) {
+            self.poke(address, byte);
+        }
+    }
+
+    /// A read as the bus does it.
+    #[inline]
+    pub fn load(&mut self, address: Linear, device: &mut (impl Mapped + ?Sized)) -> u8 {
+        let address = address % MEGABYTE;
+        if let Some(touches) = &mut self.touches {
+            touches.push(Touch::Read { address });
+        }
+        if self.is_mapped(address) { device.read_mapped(address) } else { self.peek(address) }
+    }
+
+    /// A write as the bus does it.
+    #[inline]
+    pub fn store(&mut self, address: Linear, new: u8, device: &mut (impl Mapped + ?Sized)) {
+        let address = address % MEGABYTE;
+        let old = self.peek(address);
+        if let Some(touches) = &mut self.touches {
+            touches.push(Touch::Write { address, old, new });
+        }
+        if self.is_mapped(address) {
+            device.write_mapped(address, new);
+        } else if self.marks(address) & mark::READ_ONLY == 0 {
+            self.poke(address, new);
+        }
+    }
+
+    #[inline]
+    pub fn is_mapped(&self, address: Linear) -> bool {
+        self.marks(address) & mark::ELSEWHERE != 0
+    }
+
+    /// The `N` bytes at `at`, if reading them needs no care.
+    #[inline(always)]
+    pub fn plain<const N: usize>(&self, at: Far) -> Option<[u8; N]> {
+        let start = self.clear_of::<N>(at, mark::ON_READ)?;
+        self.cells[start..].first_chunk().copied()
+    }
+
+    /// The `N` bytes at `at`, if reading and writing them need no care.
+    #[inline(always)]
+    pub fn plain_mut<const N: usize>(&mut self, at: Far) -> Option<&mut [u8; N]> {
+        let start = self.clear_of::<N>(at, u8::MAX)?;
+        self.cells[start..].first_chunk_mut()
+    }
+
+    #[inline(always)]
+    fn clear_of<const N: usize>(&self, at: Far, marks: u8) -> Option<usize> {
+        let start = at.unwrapped();
+        let mut found = [0; 4];
+        found[..N].copy_from_slice(&self.cells[REACH + start..][..N]);
+        let marked = u32::from_le_bytes(found) & u32::from_le_bytes([marks; 4]) != 0;
+        let wraps = usize::from(at.offset) + N > 0x1_0000;
+        (!marked && !wraps).then_some(start)
+    }
+
+    /// Where `length` bytes from `at` lie in [`Self::bytes`], if all are plain for this access.
+    pub fn plain_span(&self, at: Far, length: usize, writing: bool) -> Option<Range<usize>> {
+        if usize::from(at.offset) + length > 0x1_0000 {
+            return None;
+        }
+        let start = at.unwrapped();
+        let found = self.cells[REACH + start..][..length].iter().fold(0, |all, one| all | one);
+        let marks = if writing { mark::ON_WRITE } else { mark::ON_READ };
+        (found & marks == 0).then_some(start..start + length)
+    }
+
+    /// For writing spans that [`Self::plain_span`] has passed.
+    pub fn plain_bytes_mut(&mut self) -> &mut [u8] {
+        &mut self.cells[..MEGABYTE as usize]
+    }
+
+    #[inline]
+    pub fn marks(&self, address: Linear) -> u8 {
+        self.cells[REACH + (address % MEGABYTE) as usize]
+    }
+
+    pub fn add_marks(&mut self, range: Range<Linear>, marks: u8) {
+        self.marks_mut(range).iter_mut().for_each(|cell| *cell |= marks);
+    }
+
+    pub fn remove_marks(&mut self, range: Range<Linear>, marks: u8) {
+        self.marks_mut(range).iter_mut().for_each(|cell| *cell &= !marks);
+    }
+
+    fn marks_mut(&mut self, range: Range<Linear>) -> &mut [u8] {
+        let end = REACH.min(range.end as usize);
+        &mut self.cells[REACH..][end.min(range.start as usize)..end]
+    }
+
+    #[inline]
+    pub fn has_changed_code(&self) -> bool {
+        !self.changed_code.is_empty()
+    }
+
+    pub fn next_changed_code(&mut self) -> Option<Linear> {
+        self.changed_code.pop()
+    }
+
+    /// Starts or stops keeping [`Touch`]es, and drops those kept so far.
+    pub fn keep_touches(&mut self, keep: bool) {
+        match &mut self.touches {
+            Some(touches) if keep => touches.clear(),
+            touches => *touches = keep.then(Vec::new),
+        }
+    }
+
+    /// The touches since the last call.
+    #[inline]
+    pub fn take_touches(&mut self) -> Vec<Touch> {
+        self.touches.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// Gives back the buffer from [`Self::take_touches`], to spare the next instruction an allocation.
+    #[inline]
+    pub fn recycle_touches(&mut self, mut buffer: Vec<Touch>) {
+        if let Some(touches) = &mut self.touches {
+            buffer.clear();
+            *touches = buffer;
+        }
+    }
+}
+
+/// A copy has the bytes alone: no decoded code and no watches.
+impl Clone for Memory {
+    fn clone(&self) -> Self {
+        let mut copy = Self::new(self.layout);
+        // Untouched pages cost nothing, so copying only those in use keeps snapshots small.
+        let pages = copy.plain_bytes_mut().chunks_mut(4096).zip(self.bytes().chunks(4096));
+        for (to, from) in pages.filter(|(_, from)| *from != [0; 4096]) {
+            to.copy_from_slice(from);
+        }
+        copy
+    }
+}
