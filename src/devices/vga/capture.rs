@@ -1,0 +1,97 @@
+//! Remembers the last screen that was not blank, for programs that tidy up as they leave.
+//!
+//! A program clears the screen a cell at a time, and the last screen with anything on it would be
+//! one letter. So the writes since the program last drew are kept, to be undone together.
+
+use super::Vga;
+use super::registers::Registers;
+
+/// A run of erasing writes that grows past this starts again.
+const UNDO_LIMIT: usize = 1 << 20;
+
+#[derive(Clone, Default)]
+pub struct Capture {
+    /// The old values of the cells erased since the last drawing.
+    undo: Vec<(u16, u32)>,
+    /// What the present run erases to: a background, or a cell of one colour.
+    paper: u32,
+    /// The last picture from before the BIOS wiped the screen.
+    kept: Option<Box<Vga>>,
+}
+
+impl Capture {
+    pub fn note_write(
+        &mut self,
+        registers: &Registers,
+        address: u16,
+        old: u32,
+        new: u32,
+        mask: u32,
+    ) {
+        let (draws, paper) = if registers.is_text() {
+            let wrote = |bits: u32| mask & bits != 0;
+            let is_blank = matches!(new as u8, 0 | b' ' | 0xFF);
+            (
+                wrote(0xFF) && !is_blank && new != old,
+                if wrote(0xFF00) { new & 0xF000 } else { self.paper },
+            )
+        } else if new & !old == 0 {
+            (false, self.paper)
+        } else if registers.is_256_colours() {
+            (false, (new & mask) >> (mask.trailing_zeros() & 24) & 0xFF)
+        } else {
+            let colour = (new & mask).to_le_bytes().map(|plane| u8::from(plane != 0));
+            (false, u32::from_le_bytes(colour))
+        };
+        if draws || paper != self.paper || self.undo.len() == UNDO_LIMIT {
+            // The character half of this cell may have been erased just before its attribute.
+            let same_cell = self.undo.pop().filter(|&(last, _)| last == address && !draws);
+            self.undo.clear();
+            self.undo.extend(same_cell.filter(|_| registers.is_text()));
+        }
+        self.paper = paper;
+        if !draws && new != old {
+            self.undo.push((address, old));
+        }
+    }
+}
+
+impl Vga {
+    pub fn start_capturing(&mut self) {
+        self.capture.get_or_insert_default();
+    }
+
+    pub fn is_capturing(&self) -> bool {
+        self.capture.is_some()
+    }
+
+    /// Makes the present picture the one to come back to: before a wipe, or when the program pauses.
+    pub fn keep_picture(&mut self) {
+        if self.capture.is_some() {
+            let kept = self.last_drawn().map(Box::new);
+            self.capture = Some(Capture { kept, ..Capture::default() });
+        }
+    }
+
+    /// The screen as it last was with something on it.
+    pub fn last_drawn(&self) -> Option<Vga> {
+        let mut picture = Vga {
+            registers: self.registers.clone(),
+            cells: self.cells.clone(),
+            capture: None,
+            ..*self
+        };
+        if !picture.is_blank() {
+            return Some(picture);
+        }
+        let capture = self.capture.as_ref()?;
+        for &(address, old) in capture.undo.iter().rev() {
+            picture.cells[usize::from(address)] = old;
+        }
+        if capture.undo.is_empty() || picture.is_blank() {
+            capture.kept.as_deref().cloned()
+        } else {
+            Some(picture)
+        }
+    }
+}

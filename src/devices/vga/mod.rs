@@ -1,0 +1,61 @@
+//! The VGA: four planes of 64 KiB, the registers that steer reads and writes of them, and the
+//! picture that they make.
+//!
+//! The picture is drawn from the state at one moment, so changes made in the middle of a frame (a
+//! palette for each scan line) do not show. The border is not drawn.
+
+mod capture;
+pub mod font;
+mod memory;
+pub mod registers;
+mod render;
+mod timing;
+
+pub use memory::{ALL_PLANES, TEXT_PLANES, spread};
+pub use render::{Cell, Frame, Geometry, Picture, Pointer};
+
+#[derive(Clone)]
+pub struct Vga {
+    pub registers: registers::Registers,
+    /// Each address holds a byte of each plane; plane 0 is the lowest.
+    cells: Box<[u32; 0x1_0000]>,
+    latches: u32,
+    /// The mouse driver's cursor, drawn over the picture.
+    pub pointer: Option<Pointer>,
+    /// Grows whenever memory or a register takes a new value. The cursors do not count.
+    changes: u64,
+    capture: Option<capture::Capture>,
+}
+
+impl Default for Vga {
+    fn default() -> Self {
+        Self {
+            registers: Default::default(),
+            cells: vec![0; 0x1_0000].try_into().expect("sizes are equal"),
+            latches: 0,
+            pointer: None,
+            changes: 0,
+            capture: None,
+        }
+    }
+}
+
+impl Vga {
+    pub fn changes(&self) -> u64 {
+        self.changes + self.registers.changes
+    }
+
+    pub fn write_port(&mut self, port: u16, value: u8) {
+        self.registers.write(port, value);
+    }
+
+    pub fn read_port(&mut self, port: u16, timebase: super::Timebase, now: u64) -> u8 {
+        match port {
+            0x3BA | 0x3DA if port & 0xFF0 == self.registers.crtc_port() & 0xFF0 => {
+                self.registers.attribute_data_next = false;
+                timing::input_status(&self.registers, timebase, now)
+            }
+            _ => self.registers.read(port),
+        }
+    }
+}
