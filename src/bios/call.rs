@@ -1,0 +1,240 @@
+//! One call of a service: the guest's registers and memory as a service sees them, and the ways in
+//! which it can end.
+
+use super::Bios;
+use super::rom::Entry;
+use crate::cpu::flags::Flags;
+use crate::cpu::{Cpu, Reg, Registers};
+use crate::devices::Devices;
+use crate::memory::Far;
+use std::ops::{Deref, DerefMut};
+
+/// How a service ends. It costs one step whichever it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// Return to the caller, as `iret` would.
+    Done,
+    /// Let interrupts run, and then enter at CS:IP again with the same registers.
+    Wait(Wait),
+    /// The service has set CS:IP and the stack itself.
+    Jumped,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wait {
+    Key,
+    /// For the clock to reach this step.
+    Until(u64),
+}
+
+/// What [`Call::save_registers`] keeps.
+const SAVED: [Reg; 9] =
+    [Reg::Ax, Reg::Bx, Reg::Cx, Reg::Dx, Reg::Si, Reg::Di, Reg::Bp, Reg::Ds, Reg::Es];
+
+/// Dereferences to the CPU, so the registers are `call.regs`.
+pub struct Call<'a> {
+    pub cpu: &'a mut Cpu,
+    pub(super) devices: &'a mut Devices,
+    pub(super) bios: &'a mut Bios,
+    carry: Option<bool>,
+    zero: Option<bool>,
+    enables_interrupts: bool,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(cpu: &'a mut Cpu, devices: &'a mut Devices, bios: &'a mut Bios) -> Self {
+        Self { cpu, devices, bios, carry: None, zero: None, enables_interrupts: false }
+    }
+
+    #[inline]
+    pub fn byte(&mut self, at: Far) -> u8 {
+        self.cpu.memory.load(at.linear(), self.devices)
+    }
+
+    #[inline]
+    pub fn word(&mut self, at: Far) -> u16 {
+        match self.cpu.memory.plain(at) {
+            Some(bytes) => u16::from_le_bytes(bytes),
+            None => u16::from_le_bytes([self.byte(at), self.byte(at.plus(1))]),
+        }
+    }
+
+    pub fn dword(&mut self, at: Far) -> u32 {
+        u32::from(self.word(at)) | u32::from(self.word(at.plus(2))) << 16
+    }
+
+    pub fn pointer(&mut self, at: Far) -> Far {
+        Far::from_u32(self.dword(at))
+    }
+
+    /// `count` bytes, wrapping within the segment.
+    pub fn bytes(&mut self, at: Far, count: usize) -> Vec<u8> {
+        self.add_work(count);
+        (0..count).map(|i| self.byte(at.plus(i as u16))).collect()
+    }
+
+    #[inline]
+    pub fn set_byte(&mut self, at: Far, value: u8) {
+        self.cpu.memory.store(at.linear(), value, self.devices);
+    }
+
+    pub fn set_word(&mut self, at: Far, value: u16) {
+        self.set_bytes(at, &value.to_le_bytes());
+    }
+
+    pub fn set_dword(&mut self, at: Far, value: u32) {
+        self.set_bytes(at, &value.to_le_bytes());
+    }
+
+    pub fn set_pointer(&mut self, at: Far, value: Far) {
+        self.set_dword(at, value.to_u32());
+    }
+
+    /// Writes the bytes, wrapping within the segment.
+    pub fn set_bytes(&mut self, at: Far, bytes: &[u8]) {
+        self.add_work(bytes.len());
+        for (i, &byte) in bytes.iter().enumerate() {
+            self.set_byte(at.plus(i as u16), byte);
+        }
+    }
+
+    pub fn push(&mut self, value: u16) {
+        let top = self.regs.ss_sp().plus(2u16.wrapping_neg());
+        self.regs.set_sp(top.offset);
+        self.set_word(top, value);
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> u16 {
+        let top = self.regs.ss_sp();
+        self.regs.set_sp(top.plus(2).offset);
+        self.word(top)
+    }
+
+    /// The carry flag that the caller gets back when this entry is [`Outcome::Done`].
+    pub fn set_carry(&mut self, carry: bool) {
+        self.carry = Some(carry);
+    }
+
+    /// The zero flag that the caller gets back when this entry is [`Outcome::Done`].
+    pub fn set_zero(&mut self, zero: bool) {
+        self.zero = Some(zero);
+    }
+
+    /// Has the caller go on with interrupts enabled, whatever they were.
+    pub fn enable_interrupts(&mut self) {
+        self.enables_interrupts = true;
+    }
+
+    /// Returns to the caller, with the flags that the service set.
+    #[inline]
+    pub fn iret(&mut self) {
+        let (offset, segment, flags) = (self.pop(), self.pop(), self.pop());
+        self.regs.set_cs_ip(Far::new(segment, offset));
+        self.regs.flags = Flags::from_word(flags);
+        self.regs.flags.interrupt |= self.enables_interrupts;
+        self.hand_over_flags();
+    }
+
+    fn hand_over_flags(&mut self) {
+        if let Some(carry) = self.carry.take() {
+            self.regs.flags.carry = carry;
+        }
+        if let Some(zero) = self.zero.take() {
+            self.regs.flags.set_zero(zero);
+        }
+    }
+
+    pub fn vector(&self, vector: u8) -> Far {
+        self.memory.peek_far(Far::new(0, u16::from(vector) * 4))
+    }
+
+    pub fn set_vector(&mut self, vector: u8, handler: Far) {
+        self.set_pointer(Far::new(0, u16::from(vector) * 4), handler);
+    }
+
+    /// Whether the vector leads anywhere but to the ROM's own service.
+    pub fn is_hooked(&self, vector: u8) -> bool {
+        self.vector(vector) != Entry::Vector(vector).address()
+    }
+
+    /// Runs the ROM's own BIOS service on `regs`, and returns them as it leaves them. The caller's
+    /// registers are kept. A service that would wait does nothing.
+    pub fn call_bios(&mut self, vector: u8, regs: Registers) -> Registers {
+        let callers = std::mem::replace(&mut self.cpu.regs, regs);
+        let mut inner = Call::new(self.cpu, self.devices, self.bios);
+        super::serve(Entry::Vector(vector), &mut inner);
+        inner.hand_over_flags();
+        std::mem::replace(&mut self.cpu.regs, callers)
+    }
+
+    /// Enters the guest's handler of `vector`, which returns to the entry `then`.
+    pub fn interrupt(&mut self, vector: u8, then: Entry) -> Outcome {
+        self.push(self.flags_word());
+        self.regs.flags.interrupt = false;
+        self.far_call(self.vector(vector), then)
+    }
+
+    /// Calls guest code, whose `retf` leads to the entry `then`.
+    pub fn far_call(&mut self, target: Far, then: Entry) -> Outcome {
+        self.push(then.address().segment);
+        self.push(then.address().offset);
+        self.regs.set_cs_ip(target);
+        Outcome::Jumped
+    }
+
+    /// Keeps the general and data segment registers on the guest's stack, across a call of guest code.
+    pub fn save_registers(&mut self) {
+        for reg in SAVED {
+            self.push(self.regs.word(reg));
+        }
+    }
+
+    pub fn restore_registers(&mut self) {
+        for reg in SAVED.into_iter().rev() {
+            let value = self.pop();
+            self.regs.set_word(reg, value);
+        }
+    }
+
+    /// Counts bytes moved towards [`Bios::work`].
+    #[inline]
+    pub fn add_work(&mut self, bytes: usize) {
+        self.bios.work += bytes as u64;
+    }
+
+    /// Notes that lab86 lacks the function in AH of `vector`.
+    pub fn unsupported(&mut self, vector: u8) {
+        self.note_unsupported(format!("int {vector:02X}h ah={:02X}h", self.regs.ah()));
+    }
+
+    /// Notes that lab86 lacks the function in AX of `vector`.
+    pub fn unsupported_ax(&mut self, vector: u8) {
+        self.note_unsupported(format!("int {vector:02X}h ax={:04X}h", self.regs.ax()));
+    }
+
+    pub fn note_unsupported(&mut self, what: String) {
+        self.devices.unsupported.note(what);
+    }
+
+    /// Notes a look for input that found none, as INT 16h AH=01h does by itself.
+    pub fn note_poll(&mut self) {
+        self.devices.keyboard.polls += 1;
+    }
+}
+
+impl Deref for Call<'_> {
+    type Target = Cpu;
+
+    #[inline(always)]
+    fn deref(&self) -> &Cpu {
+        self.cpu
+    }
+}
+
+impl DerefMut for Call<'_> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Cpu {
+        self.cpu
+    }
+}

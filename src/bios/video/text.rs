@@ -1,0 +1,234 @@
+//! Characters, strings and scrolling, in text and graphics modes alike.
+
+use super::cursor::{self, Place};
+use super::fonts;
+use super::modes::Layout;
+use super::pixels::Surface;
+use crate::bios::Call;
+use crate::bios::data_area as data;
+use crate::cpu::Reg;
+use crate::devices::vga::{ALL_PLANES, TEXT_PLANES};
+
+const BELL: u8 = 0x07;
+const BACKSPACE: u8 = 0x08;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Up,
+    Down,
+}
+
+/// The rows and columns of a rectangle of characters, its last ones included.
+#[derive(Clone, Copy)]
+struct Window {
+    top: u8,
+    left: u8,
+    bottom: u8,
+    right: u8,
+}
+
+/// How a character is coloured. In graphics modes there is no attribute to keep, so it always takes the colour.
+#[derive(Clone, Copy)]
+struct Ink {
+    colour: u8,
+    keeps_attribute: bool,
+}
+
+fn whole_screen(call: &Call) -> Window {
+    let columns = call.memory.peek_word(data::COLUMNS).clamp(1, 256);
+    Window {
+        top: 0,
+        left: 0,
+        bottom: call.memory.peek(data::LAST_ROW.linear()),
+        right: (columns - 1) as u8,
+    }
+}
+
+fn text_address(surface: &Surface, place: Place) -> u16 {
+    surface.line_start(place.row.into()).wrapping_add(u16::from(place.column) * 2)
+}
+
+fn draw(call: &mut Call, place: Place, character: u8, ink: Ink) {
+    let surface = Surface::of_page(&call.memory, place.page);
+    if surface.mode.layout == Layout::Text {
+        let (word, planes) = (
+            u16::from_le_bytes([character, ink.colour]),
+            if ink.keeps_attribute { 0xFF } else { TEXT_PLANES },
+        );
+        call.add_work(4);
+        return call.devices.vga.set_cell(text_address(&surface, place), word.into(), planes);
+    }
+    let (glyph, height) = (fonts::glyph(&call.memory, character), fonts::height(&call.memory));
+    let (left, top) = (u16::from(place.column) * 8, u16::from(place.row) * height);
+    call.add_work(usize::from(height) * 16);
+    for line in 0..height {
+        let bits = call.memory.peek(glyph.plus(line).linear());
+        for x in 0..8 {
+            let is_lit = bits & 0x80 >> x != 0;
+            if is_lit || !surface.xors(ink.colour) {
+                surface.plot(
+                    &mut call.devices.vga,
+                    left + x,
+                    top + line,
+                    if is_lit { ink.colour } else { 0 },
+                );
+            }
+        }
+    }
+}
+
+/// AH=08h: the character under page BH's cursor in AL, and in a text mode its attribute in AH.
+pub fn read_character(call: &mut Call) {
+    let place = cursor::place(call, call.regs.bh());
+    let (memory, vga) = (&call.cpu.memory, &call.devices.vga);
+    let surface = Surface::of_page(memory, place.page);
+    if surface.mode.layout == Layout::Text {
+        return call.cpu.regs.set_ax(vga.cell(text_address(&surface, place)) as u16);
+    }
+    let height = fonts::height(memory);
+    let (left, top) = (u16::from(place.column) * 8, u16::from(place.row) * height);
+    let lit = |y: u16| {
+        (0..8)
+            .fold(0, |bits, x| bits << 1 | u8::from(surface.colour_at(vga, left + x, top + y) != 0))
+    };
+    let shape: Vec<u8> = (0..height).map(lit).collect();
+    let matches = |&character: &u8| {
+        let glyph = fonts::glyph(memory, character);
+        (0..).zip(&shape).all(|(line, &bits)| memory.peek(glyph.plus(line).linear()) == bits)
+    };
+    let character = (0..=0xFF).find(matches).unwrap_or(0);
+    call.regs.set_ax(character.into());
+    call.add_work(2000);
+}
+
+/// AH=09h, 0Ah: writes AL CX times from page BH's cursor, which stays. 09h also sets the attribute to BL.
+pub fn write_characters(call: &mut Call, with_attribute: bool) {
+    let regs = call.regs;
+    let mut place = cursor::place(call, regs.bh());
+    let (screen, ink) =
+        (whole_screen(call), Ink { colour: regs.bl(), keeps_attribute: !with_attribute });
+    for _ in 0..regs.cx() {
+        draw(call, place, regs.al(), ink);
+        if place.column < screen.right {
+            place.column += 1;
+        } else if place.row < screen.bottom {
+            (place.row, place.column) = (place.row + 1, 0);
+        } else {
+            break;
+        }
+    }
+}
+
+/// AH=0Eh: types AL on the page on show; in a graphics mode, in the colour BL.
+pub fn teletype(call: &mut Call) {
+    let place = cursor::place(call, cursor::active_page(call));
+    let place = type_character(
+        call,
+        place,
+        call.regs.al(),
+        Ink { colour: call.regs.bl(), keeps_attribute: true },
+    );
+    cursor::move_to(call, place);
+}
+
+/// AH=13h: types the CX characters at ES:BP from row DH, column DL of page BH. Bit 0 of AL moves
+/// the cursor after them; with bit 1 each is followed by its attribute, else that is BL.
+pub fn write_string(call: &mut Call) {
+    let regs = call.regs;
+    let mut place = Place { page: regs.bh() % 8, row: regs.dh(), column: regs.dl() };
+    let size = if regs.al() & 2 != 0 { 2 } else { 1 };
+    for item in call.bytes(regs.far(Reg::Es, Reg::Bp), usize::from(regs.cx()) * size).chunks(size) {
+        let colour = item.get(1).copied().unwrap_or(regs.bl());
+        place = type_character(call, place, item[0], Ink { colour, keeps_attribute: false });
+    }
+    if regs.al() & 1 != 0 {
+        cursor::move_to(call, place);
+    }
+}
+
+/// Acts on a control character or draws any other, wraps and scrolls, and gives the next place.
+fn type_character(call: &mut Call, mut place: Place, character: u8, ink: Ink) -> Place {
+    let screen = whole_screen(call);
+    let from = place;
+    let mut row = u16::from(place.row);
+    match character {
+        BELL => call.devices.speaker.ring(call.cpu.clock),
+        BACKSPACE => place.column = place.column.saturating_sub(1),
+        b'\r' => place.column = 0,
+        b'\n' => row += 1,
+        _ => {
+            draw(call, place, character, ink);
+            if place.column < screen.right {
+                place.column += 1;
+            } else {
+                (row, place.column) = (row + 1, 0);
+            }
+        }
+    }
+    if row == u16::from(screen.bottom) + 1 {
+        // The new row takes the attribute that was under the cursor.
+        let surface = Surface::of_page(&call.memory, place.page);
+        let is_text = surface.mode.layout == Layout::Text;
+        let attribute = if is_text {
+            (call.devices.vga.cell(text_address(&surface, from)) >> 8) as u8
+        } else {
+            0
+        };
+        scroll_window(call, surface, screen, Direction::Up, 1, attribute);
+        row -= 1;
+    }
+    Place { row: row as u8, ..place }
+}
+
+/// AH=06h, 07h: scrolls the window from CH, CL to DH, DL by AL rows, or clears it for zero. The new
+/// rows get the attribute, or in a graphics mode the colour, in BH.
+pub fn scroll(call: &mut Call, direction: Direction) {
+    let (regs, screen) = (call.regs, whole_screen(call));
+    let window = Window {
+        top: regs.ch(),
+        left: regs.cl(),
+        bottom: regs.dh().min(screen.bottom),
+        right: regs.dl().min(screen.right),
+    };
+    if window.top <= window.bottom && window.left <= window.right {
+        let surface = Surface::of_page(&call.memory, cursor::active_page(call));
+        scroll_window(call, surface, window, direction, regs.al(), regs.bh());
+    }
+}
+
+fn scroll_window(
+    call: &mut Call,
+    surface: Surface,
+    window: Window,
+    direction: Direction,
+    rows: u8,
+    fill: u8,
+) {
+    let (row_height, blank, planes) = match surface.mode.layout {
+        Layout::Text => (1, u16::from_le_bytes([b' ', fill]).into(), TEXT_PLANES),
+        _ => (fonts::height(&call.memory), surface.solid(fill), ALL_PLANES),
+    };
+    let lines = (u16::from(window.bottom - window.top) + 1) * row_height;
+    let distance = if rows == 0 { lines } else { (u16::from(rows) * row_height).min(lines) };
+    let column_bytes = usize::from(surface.column_bytes());
+    let length = (usize::from(window.right - window.left) + 1) * column_bytes;
+    // Lines are counted from the edge that the picture moves towards.
+    let start = |line: u16| {
+        let y = u16::from(window.top) * row_height
+            + if direction == Direction::Up { line } else { lines - 1 - line };
+        usize::from(surface.line_start(y)) + usize::from(window.left) * column_bytes
+    };
+    call.add_work(usize::from(lines) * (length / 4 + 8));
+    let vga = &mut call.devices.vga;
+    if distance == lines {
+        vga.keep_picture();
+    }
+    for line in 0..lines {
+        if line + distance < lines {
+            let from = start(line + distance);
+            vga.copy_cells(from..from + length, start(line), planes);
+        } else {
+            vga.fill_cells(start(line)..start(line) + length, blank, planes);
+        }
+    }
+}
