@@ -1,0 +1,272 @@
+//! The whole PC as one deterministic value: it owns the CPU, the devices, the BIOS and DOS, runs
+//! them in virtual time, and says why it stopped.
+//!
+//! It never looks at the host's clock, and how a run is cut into budgets changes nothing in it. So
+//! the same inputs at the same steps give the same run, and a clone is a snapshot.
+
+mod idle;
+pub mod keys;
+mod limits;
+mod run;
+mod screen;
+mod stop;
+#[cfg(test)]
+pub mod testing;
+mod typist;
+mod watcher;
+
+pub use limits::{Limit, Limits};
+pub use screen::{Capture, Screen};
+pub use stop::{Fault, FaultKind, Stop};
+pub use watcher::{ServiceEnd, Watcher};
+
+use crate::bios::{self, Bios, Call};
+use crate::calendar::{DEFAULT_START, DateTime};
+use crate::cpu::{Cache, Cpu, Model};
+use crate::devices::keyboard::ScanCode;
+use crate::devices::mouse::Report;
+use crate::devices::speaker::Sound;
+use crate::devices::vga::Vga;
+use crate::devices::{Devices, Timebase};
+use crate::dos::{Dos, Drive, Launch, Streams};
+use crate::memory::{Layout, Memory};
+use keys::Script;
+use std::collections::VecDeque;
+use std::time::Duration;
+
+/// DOSBox's speed, which delay loops are tuned to.
+pub const DEFAULT_SPEED: u32 = 3000;
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub model: Model,
+    /// Steps in an emulated millisecond.
+    pub speed: u32,
+    pub start: DateTime,
+    pub limits: Limits,
+    pub keys: KeySource,
+    /// Needed for [`Capture::BeforeClear`].
+    pub capture_before_clear: bool,
+    /// Needed for [`Machine::take_sound`].
+    pub record_sound: bool,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            model: Model::default(),
+            speed: DEFAULT_SPEED,
+            start: DEFAULT_START,
+            limits: Limits::default(),
+            keys: KeySource::Script,
+            capture_before_clear: false,
+            record_sound: false,
+        }
+    }
+}
+
+/// What happens when the program wants a key and the script has none left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeySource {
+    /// Someone is at the keyboard, so time goes on.
+    Live,
+    /// The run stops as [`Stop::Waiting`].
+    Script,
+    /// The run stops as [`Stop::WantsKeys`], until [`Machine::end_keys`].
+    OnDemand,
+}
+
+pub enum Boot {
+    Dos {
+        drive: Box<dyn Drive>,
+        streams: Streams,
+        launch: Launch,
+    },
+    /// A disk image, or just its first sector. Writes to it stay in memory.
+    Disk(Vec<u8>),
+}
+
+/// Something that the user does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// `character` is what the user's layout gives the key; without it the US layout decides.
+    Key {
+        key: ScanCode,
+        pressed: bool,
+        character: Option<u8>,
+    },
+    Mouse(Report),
+}
+
+/// Why no instructions are running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Sleep {
+    Halted,
+    Service(bios::Wait),
+}
+
+#[derive(Clone)]
+pub struct Machine {
+    cpu: Cpu,
+    cache: Cache,
+    devices: Devices,
+    bios: Bios,
+    dos: Option<Dos>,
+    limits: Limits,
+    typist: typist::Typist,
+    idle: idle::IdleWatch,
+    /// Inputs still to come, in order of their steps.
+    timeline: VecDeque<(u64, Input)>,
+    sleep: Option<Sleep>,
+    /// Steps that passed asleep, and the part of those spent waiting for a key.
+    slept: u64,
+    blocked: u64,
+    /// When the script, the timeline and the limits next need a look.
+    chores_due: u64,
+    /// The exit or fault that ended the run for good.
+    end: Option<Stop>,
+}
+
+impl Machine {
+    pub fn new(config: &Config, boot: Boot) -> anyhow::Result<Self> {
+        let has_fpu = config.model != Model::I8086;
+        let mut cpu = Cpu::new(config.model, Memory::new(Layout::Pc), has_fpu);
+        let mut devices = Devices::new(Timebase::new(config.speed), config.start);
+        let mut bios = Bios::default();
+        let call = &mut Call::new(&mut cpu, &mut devices, &mut bios);
+        bios::power_on(call, config.start);
+        let dos = match boot {
+            Boot::Dos { drive, streams, launch } => {
+                let mut dos = Dos::new(drive, streams);
+                dos.start(call, launch).map_err(|error| anyhow::anyhow!("{error}"))?;
+                Some(dos)
+            }
+            Boot::Disk(image) => bios::disk::boot_from(call, image).map(|()| None)?,
+        };
+        if config.capture_before_clear {
+            devices.vga.start_capturing();
+        }
+        if config.record_sound {
+            devices.speaker.listen();
+        }
+        Ok(Self {
+            cpu,
+            cache: Cache::default(),
+            devices,
+            bios,
+            dos,
+            limits: config.limits,
+            typist: typist::Typist::new(config.keys),
+            idle: idle::IdleWatch::default(),
+            timeline: VecDeque::new(),
+            sleep: None,
+            slept: 0,
+            blocked: 0,
+            chores_due: 0,
+            end: None,
+        })
+    }
+
+    /// The time, in steps.
+    pub fn now(&self) -> u64 {
+        self.cpu.clock
+    }
+
+    pub fn timebase(&self) -> Timebase {
+        self.devices.timebase
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.timebase().duration(self.now())
+    }
+
+    /// The steps that did something: instructions, rounds of a `rep`, and services.
+    pub fn instructions(&self) -> u64 {
+        self.now() - self.slept
+    }
+
+    /// Whether the program is blocked on a read of the keyboard.
+    pub fn is_blocked_on_key(&self) -> bool {
+        self.sleep == Some(Sleep::Service(bios::Wait::Key))
+    }
+
+    pub fn cpu(&self) -> &Cpu {
+        &self.cpu
+    }
+
+    /// For a debugger's edits.
+    pub fn cpu_mut(&mut self) -> &mut Cpu {
+        &mut self.cpu
+    }
+
+    pub fn vga(&self) -> &Vga {
+        &self.devices.vga
+    }
+
+    pub fn dos(&self) -> Option<&Dos> {
+        self.dos.as_ref()
+    }
+
+    pub fn dos_mut(&mut self) -> Option<&mut Dos> {
+        self.dos.as_mut()
+    }
+
+    /// What the program has written to standard output since the last call.
+    pub fn take_output(&mut self) -> Vec<u8> {
+        self.dos.as_mut().map(Dos::take_output).unwrap_or_default()
+    }
+
+    fn output_length(&self) -> u64 {
+        self.dos.as_ref().map_or(0, Dos::output_length)
+    }
+
+    /// What the speaker has been told since the last call, with the steps.
+    pub fn take_sound(&mut self) -> Vec<(u64, Sound)> {
+        self.devices.speaker.take_changes()
+    }
+
+    /// The services and ports asked for and lacking, in the order first met.
+    pub fn unsupported(&self) -> &[String] {
+        &self.devices.unsupported.names
+    }
+
+    /// Adds to the keys that are typed as the program is ready for them. This ends a wait.
+    pub fn type_keys(&mut self, script: Script) {
+        self.typist.extend(script, self.cpu.clock);
+        self.idle.restart();
+        self.chores_due = 0;
+    }
+
+    /// Says that [`KeySource::OnDemand`] has no more keys.
+    pub fn end_keys(&mut self) {
+        self.typist.close(self.cpu.clock);
+        self.chores_due = 0;
+    }
+
+    /// The keys and clicks of the script that were never typed.
+    pub fn keys_left(&self) -> usize {
+        self.typist.keys_left()
+    }
+
+    /// Does something now.
+    pub fn input(&mut self, input: Input) {
+        self.schedule(self.now(), input);
+    }
+
+    /// Does something at a step, as a recording gives it. A run is not waiting while any is to come.
+    pub fn schedule(&mut self, step: u64, input: Input) {
+        let place = self.timeline.partition_point(|&(earlier, _)| earlier <= step);
+        self.timeline.insert(place, (step, input));
+        self.chores_due = 0;
+    }
+
+    pub fn set_limits(&mut self, limits: Limits) {
+        self.limits = limits;
+        self.chores_due = 0;
+    }
+
+    /// Forgets all decoded code. Needed when a watcher joins, or changes its mind about what it wants.
+    pub fn forget_decoded_code(&mut self) {
+        self.cache.clear(&mut self.cpu);
+    }
+}

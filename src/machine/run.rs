@@ -1,0 +1,250 @@
+//! The machine's main loop: chores, devices, interrupts, and then the CPU up to whatever is due next.
+
+use super::stop::{Fault, FaultKind, Stop};
+use super::typist::{Situation, Verdict as Typing};
+use super::watcher::{ServiceEnd, Watcher};
+use super::{Input, KeySource, Machine, Sleep};
+use crate::bios::rom::Entry;
+use crate::bios::{self, Call, Outcome, Wait};
+use crate::cpu::{Cause, Exit, Observer, Verdict, vector};
+use crate::dos::Reply;
+
+/// How often the limits on output and work, and the screen of a polling program, are looked at.
+const CHORE_INTERVAL_MS: u64 = 10;
+/// The services' work (see [`bios::Bios::work`]) after which `run` returns, so that a front end stays alive.
+const WORK_PER_RUN: u64 = 20_000_000;
+
+type Watching<'a, 'w> = Option<&'a mut (dyn Watcher + 'w)>;
+
+impl Machine {
+    /// Runs until the step `until` at the latest. [`Stop::Budget`] may come sooner.
+    pub fn run(&mut self, until: u64, mut watcher: Watching) -> Stop {
+        if let Some(end) = &self.end {
+            return end.clone();
+        }
+        self.cpu.memory.keep_touches(watcher.is_some());
+        if let (Some(watcher), Some(dos)) = (&mut watcher, &mut self.dos) {
+            dos.take_events().iter().for_each(|event| watcher.process_event(&mut self.cpu, event));
+        }
+        let work_limit = self.bios.work + WORK_PER_RUN;
+        loop {
+            if self.now() >= until || self.bios.work > work_limit {
+                return Stop::Budget;
+            }
+            if let Some(stop) = self.turn(until, watcher.as_deref_mut()) {
+                if matches!(stop, Stop::Exit(_) | Stop::Fault(_)) {
+                    self.end = Some(stop.clone());
+                }
+                return stop;
+            }
+        }
+    }
+
+    #[inline]
+    fn turn(&mut self, until: u64, mut watcher: Watching) -> Option<Stop> {
+        let now = self.now();
+        if now >= self.chores_due
+            && let Some(stop) = self.do_chores()
+        {
+            return Some(stop);
+        }
+        if now >= self.devices.next_event() {
+            self.devices.advance(now);
+        }
+        if self.devices.pic.is_asking()
+            && self.cpu.accepts_interrupts()
+            && let Some(vector) = self.devices.pic.acknowledge()
+        {
+            self.sleep = None;
+            let observer = watcher.as_deref_mut().map(|watcher| watcher as &mut dyn Observer);
+            self.cpu.interrupt(&mut self.devices, observer, vector, Cause::Hardware);
+        }
+
+        self.cpu.interrupt_waiting = self.devices.pic.is_asking();
+        let in_shadow = self.cpu.interrupt_waiting && self.cpu.regs.flags.interrupt;
+        let deadline = if in_shadow {
+            now + 1
+        } else {
+            until.min(self.devices.next_event()).min(self.chores_due)
+        };
+        if let Some(sleep) = self.sleep {
+            self.sleep_until(sleep, deadline);
+            return None;
+        }
+        let observer = watcher.as_deref_mut().map(|watcher| watcher as &mut dyn Observer);
+        match self.cpu.run(&mut self.cache, &mut self.devices, observer, deadline) {
+            Exit::Yield => None,
+            Exit::Trap => self.serve(watcher),
+            Exit::Paused => Some(Stop::Paused),
+            Exit::Halt if self.cpu.regs.flags.interrupt => {
+                self.sleep = Some(Sleep::Halted);
+                None
+            }
+            Exit::Halt => {
+                let mut regs = self.cpu.regs;
+                regs.ip = regs.ip.wrapping_sub(1);
+                Some(Stop::Fault(Fault::new(FaultKind::Halted, &self.cpu, regs)))
+            }
+            Exit::ProtectedMode => {
+                Some(Stop::Fault(Fault::new(FaultKind::ProtectedMode, &self.cpu, self.cpu.regs)))
+            }
+        }
+    }
+
+    fn sleep_until(&mut self, sleep: Sleep, mut deadline: u64) {
+        if let Sleep::Service(Wait::Until(step)) = sleep
+            && step <= deadline
+        {
+            deadline = step;
+            self.sleep = None;
+        }
+        let steps = deadline.saturating_sub(self.now());
+        self.cpu.clock += steps;
+        self.slept += steps;
+        if sleep == Sleep::Service(Wait::Key) && self.typist.source != KeySource::Live {
+            self.blocked += steps;
+        }
+    }
+
+    /// Runs the service whose stub CS:IP is at.
+    #[inline]
+    fn serve(&mut self, mut watcher: Watching) -> Option<Stop> {
+        let entry = Entry::at(self.cpu.regs.cs_ip().linear());
+        if let Some(fault) = self.unhandled_exception(entry) {
+            return Some(Stop::Fault(fault));
+        }
+        let unsupported_before = self.devices.unsupported.count;
+        if let Some(watcher) = &mut watcher {
+            if watcher.service_begins(&mut self.cpu, entry) == Verdict::Pause {
+                return Some(Stop::Paused);
+            }
+            self.cpu.memory.keep_touches(true);
+        }
+
+        let mut call = Call::new(&mut self.cpu, &mut self.devices, &mut self.bios);
+        let reply = match &mut self.dos {
+            Some(_) if matches!(entry, Entry::Vector(0x18 | 0x19)) => Some(Reply::Exit(0)),
+            Some(dos) if entry.is_for_dos() => dos.serve(entry, &mut call),
+            _ => None,
+        };
+        let (outcome, stop) = match reply {
+            None => (bios::serve(entry, &mut call), None),
+            Some(Reply::Service(outcome)) => (outcome, None),
+            Some(Reply::Exit(code)) => (Outcome::Jumped, Some(Stop::Exit(code))),
+            Some(Reply::InputEnded) => (Outcome::Jumped, Some(Stop::Waiting)),
+            Some(Reply::Tool(request)) => (Outcome::Jumped, Some(Stop::Tool(request))),
+        };
+        match outcome {
+            Outcome::Done => call.iret(),
+            Outcome::Jumped => {}
+            Outcome::Wait(wait) => self.begin_waiting(wait),
+        }
+        self.cpu.clock += 1;
+
+        if watcher.is_none() && !entry.is_for_dos() {
+            return stop;
+        }
+        let events = self.dos.as_mut().map(|dos| dos.take_events()).unwrap_or_default();
+        let Some(watcher) = watcher else { return stop };
+        let touches = self.cpu.memory.take_touches();
+        let unsupported = self.devices.unsupported.count != unsupported_before;
+        let end = ServiceEnd { entry, outcome, touches: &touches, unsupported };
+        let verdict = watcher.service_ends(&mut self.cpu, &end);
+        self.cpu.memory.recycle_touches(touches);
+        events.iter().for_each(|event| watcher.process_event(&mut self.cpu, event));
+        stop.or((verdict == Verdict::Pause).then_some(Stop::Paused))
+    }
+
+    /// The fault, if `entry` is the ROM's handler of an exception that the CPU has raised.
+    #[inline]
+    fn unhandled_exception(&self, entry: Entry) -> Option<Fault> {
+        let exception = self
+            .cpu
+            .last_exception
+            .as_ref()
+            .filter(|raised| entry == Entry::Vector(raised.vector))?;
+        let kind = match exception.vector {
+            vector::DIVIDE_ERROR => FaultKind::DivideError,
+            vector::BOUND => FaultKind::BoundExceeded,
+            _ => FaultKind::InvalidOpcode,
+        };
+        Some(Fault::new(kind, &self.cpu, exception.regs))
+    }
+
+    fn begin_waiting(&mut self, wait: Wait) {
+        self.cpu.regs.flags.interrupt = true;
+        self.sleep = Some(Sleep::Service(wait));
+        if wait == Wait::Key {
+            self.typist.due = 0;
+            self.chores_due = 0;
+        }
+    }
+
+    /// Feeds in the inputs that are due, and sees whether the run is over.
+    #[inline(never)]
+    fn do_chores(&mut self) -> Option<Stop> {
+        let (now, timebase) = (self.now(), self.timebase());
+        while let Some(&(_, input)) = self.timeline.front().filter(|&&(step, _)| step <= now) {
+            self.timeline.pop_front();
+            self.deliver(input);
+        }
+        let mut is_waiting = false;
+        if now >= self.idle.due {
+            self.idle.due = now + timebase.ms(CHORE_INTERVAL_MS);
+            let output = self.output_length();
+            is_waiting =
+                self.idle.look(now, &mut self.devices, output, self.typist.is_finished(now));
+            // A program that reads the ports may never empty the BIOS's buffer.
+            self.devices.keyboard.held_back &=
+                bios::keyboard::is_full(&self.cpu.memory) && !self.takes_the_keyboard();
+        }
+        if now >= self.typist.due {
+            let situation = self.situation();
+            let mut inputs = Vec::new();
+            let typing = self.typist.act(now, timebase, situation, &mut inputs);
+            inputs.into_iter().for_each(|input| self.deliver(input));
+            match typing {
+                Typing::Busy => {}
+                Typing::WantsMore => return Some(Stop::WantsKeys),
+                Typing::Finished => is_waiting |= situation.is_blocked,
+            }
+        }
+        if is_waiting && self.typist.source == KeySource::Script && self.timeline.is_empty() {
+            return Some(Stop::Waiting);
+        }
+        let limit_due = match self.steps_allowed() {
+            Ok(steps) => now.saturating_add(steps),
+            Err(limit) => return Some(Stop::Limit(limit)),
+        };
+        let input_due = self.timeline.front().map_or(u64::MAX, |&(step, _)| step);
+        self.chores_due = self.idle.due.min(self.typist.due).min(input_due).min(limit_due);
+        None
+    }
+
+    fn deliver(&mut self, input: Input) {
+        match input {
+            Input::Key { key, pressed, character } => {
+                self.devices.keyboard.send(key, pressed, character)
+            }
+            Input::Mouse(report) => self.devices.move_mouse(report),
+        }
+    }
+
+    /// Whether the program has INT 9 or the keyboard's ports for itself.
+    fn takes_the_keyboard(&self) -> bool {
+        bios::keyboard::is_taken(&self.cpu.memory, &self.devices)
+    }
+
+    fn situation(&self) -> Situation {
+        let (memory, keyboard) = (&self.cpu.memory, &self.devices.keyboard);
+        Situation {
+            is_blocked: self.is_blocked_on_key(),
+            has_arrived: keyboard.is_drained(),
+            buffer_is_empty: bios::keyboard::is_empty(memory),
+            // A hook that chains to the BIOS still must not be sent more than the buffer holds.
+            takes_the_keyboard: self.takes_the_keyboard()
+                && !(bios::keyboard::is_full(memory) && self.bios.has_read_keys),
+            polls: keyboard.polls,
+        }
+    }
+}
