@@ -6,6 +6,8 @@ mod calendar;
 mod cp437;
 mod cpu;
 mod devices;
+mod dos;
+mod machine;
 mod memory;
 mod toolchain;
 

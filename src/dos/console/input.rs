@@ -1,0 +1,128 @@
+//! Characters and lines, from the keyboard or from a redirected standard input.
+
+use super::Screen;
+use super::keyboard::Key;
+use super::line::LineEditor;
+use crate::bios::Call;
+use crate::dos::Dos;
+use crate::dos::flow::{Flow, Next};
+use crate::dos::handles::Handle;
+use crate::dos::text::{CTRL_C, CTRL_Z};
+
+/// The longest line that a read of CON by handle takes.
+const MAX_CONSOLE_LINE: usize = 127;
+/// How many redirected characters one entry takes, so that an endless line cannot hold the machine.
+const MAX_KEYS_PER_ENTRY: usize = 512;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    Keyboard,
+    Redirected,
+}
+
+impl Dos {
+    pub(in crate::dos) fn standard_input(&mut self, call: &Call) -> Source {
+        if self.is_console(call, Handle::INPUT) { Source::Keyboard } else { Source::Redirected }
+    }
+
+    pub(super) fn has_input(&mut self, call: &mut Call, source: Source) -> Flow<bool> {
+        Ok(match source {
+            Source::Keyboard => self.console.keyboard.is_ready(call)?,
+            Source::Redirected => {
+                self.look_ahead(call, Handle::INPUT, 1).is_ok_and(|next| !next.is_empty())
+            }
+        })
+    }
+
+    /// The next character. A key that has none comes as 0 and then its scan code.
+    pub(super) fn read_raw(&mut self, call: &mut Call, source: Source) -> Flow<u8> {
+        match source {
+            Source::Keyboard => self.console.keyboard.read(call),
+            Source::Redirected => {
+                let character = self.read(call, Handle::INPUT, 1).unwrap_or_default().pop();
+                self.console.after_return = character == Some(b'\r');
+                character.ok_or(Next::InputEnded)
+            }
+        }
+    }
+
+    /// The next character, unless Ctrl+C is typed. In a file, its code is only data.
+    pub(super) fn read_character(&mut self, call: &mut Call, source: Source) -> Flow<u8> {
+        self.check_ctrl_c(call)?;
+        let is_scan_code = self.console.keyboard.has_scan_code();
+        match self.read_raw(call, source)? {
+            CTRL_C if source == Source::Keyboard && !is_scan_code => Err(self.ctrl_c(call)),
+            character => Ok(character),
+        }
+    }
+
+    /// The next key, for a line editor. A redirected line may end in CR, LF or both.
+    pub(in crate::dos) fn read_key(&mut self, call: &mut Call, source: Source) -> Flow<Key> {
+        let after_return = self.console.after_return;
+        Ok(match (self.read_character(call, source)?, source) {
+            (0, Source::Keyboard) if self.console.keyboard.has_scan_code() => {
+                Key::Extended(self.read_raw(call, source)?)
+            }
+            (b'\n', Source::Redirected) if after_return => return self.read_key(call, source),
+            (b'\n', Source::Redirected) => Key::Character(b'\r'),
+            (character, _) => Key::Character(character),
+        })
+    }
+
+    pub(super) fn start_line(&mut self, call: &Call, longest: usize, template: Vec<u8>) {
+        let column = Screen::read(&call.memory).column;
+        self.console.editor = Some(LineEditor::new(longest, template, column.into()));
+    }
+
+    /// Goes on with the line that [`Self::start_line`] began, until Enter ends it.
+    pub(super) fn edit_line(
+        &mut self,
+        call: &mut Call,
+        source: Source,
+        show: fn(&mut Self, &mut Call, &[u8]),
+    ) -> Flow<Vec<u8>> {
+        for _ in 0..MAX_KEYS_PER_ENTRY {
+            let key = self.read_key(call, source)?;
+            let mut echo = Vec::new();
+            let line = self.console.editor.as_mut().and_then(|editor| editor.press(key, &mut echo));
+            show(self, call, &echo);
+            if let Some(line) = line {
+                self.console.editor = None;
+                return Ok(line);
+            }
+        }
+        Err(Next::Jump)
+    }
+
+    /// Shows what belongs on the screen even if standard output leads elsewhere.
+    pub(in crate::dos) fn echo(&mut self, call: &mut Call, bytes: &[u8]) {
+        if self.is_console(call, Handle::OUTPUT) {
+            self.print(call, Handle::OUTPUT, bytes);
+        } else {
+            self.console.unshown.extend(bytes);
+        }
+    }
+
+    /// A read of CON by handle: part or all of one edited line with its CR and LF, or in raw mode
+    /// exactly `length` keys. Ctrl+Z ends the input.
+    pub(in crate::dos) fn read_console(&mut self, call: &mut Call, length: usize) -> Flow<Vec<u8>> {
+        if self.console.is_raw {
+            while self.console.unread.len() < length {
+                let character = self.console.keyboard.read(call)?;
+                self.console.unread.push_back(character);
+            }
+        } else if self.console.unread.is_empty() && length > 0 {
+            if self.console.editor.is_none() {
+                self.start_line(call, MAX_CONSOLE_LINE, self.console.last_line.clone());
+            }
+            let line = self.edit_line(call, Source::Keyboard, Self::echo)?;
+            self.echo(call, b"\n");
+            if line.first() != Some(&CTRL_Z) {
+                self.console.unread.extend(line.iter().chain(b"\r\n"));
+            }
+            self.console.last_line = line;
+        }
+        let unread = &mut self.console.unread;
+        Ok(unread.drain(..length.min(unread.len())).collect())
+    }
+}

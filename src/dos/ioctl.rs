@@ -1,0 +1,73 @@
+//! AH=44h: what lies behind a handle or a drive.
+
+use super::Dos;
+use super::error::DosError;
+use super::flow::{Flow, Next};
+use super::handles::{Handle, Target};
+use super::paths::{DRIVE_C, check_drive};
+use crate::bios::Call;
+
+// The device information word.
+const STANDARD_INPUT: u16 = 0x0001;
+const STANDARD_OUTPUT: u16 = 0x0002;
+const IS_NUL: u16 = 0x0004;
+const USES_INT_29H: u16 = 0x0010;
+const RAW: u16 = 0x0020;
+/// For a device, that it is not at its end; for a file, that it has not been written.
+const FRESH: u16 = 0x0040;
+const DEVICE: u16 = 0x8080;
+
+pub fn control(dos: &mut Dos, call: &mut Call) -> Flow {
+    let (handle, drive) = (Handle(call.regs.bx()), check_drive(call.regs.bl()));
+    match call.regs.al() {
+        0x00 => {
+            let information = information(dos, call, handle)?;
+            call.regs.set_dx(information);
+            call.regs.set_ax(information);
+        }
+        0x01 => match dos.file(call, handle)?.target {
+            Target::Console { .. } => dos.console.is_raw = call.regs.dx() & RAW != 0,
+            Target::Nul | Target::Unattached => {}
+            _ => return Err(DosError::InvalidFunction.into()),
+        },
+        // Is there input? Is there room for output?
+        0x06 => {
+            let is_ready = if dos.is_console(call, handle) {
+                dos.console.keyboard.is_ready(call)?
+            } else {
+                !dos.look_ahead(call, handle, 1)?.is_empty()
+            };
+            call.regs.set_al(if is_ready { 0xFF } else { 0 });
+        }
+        0x07 => dos.file(call, handle).map(|_| call.regs.set_al(0xFF))?,
+        // The drive is fixed and local, and so is the handle.
+        0x08 => drive.map(|()| call.regs.set_ax(1))?,
+        0x09 => drive.map(|()| call.regs.set_dx(0x0802))?,
+        0x0A => dos.file(call, handle).map(|_| call.regs.set_dx(0))?,
+        // The count of retries on a sharing conflict.
+        0x0B => {}
+        // The drive has one letter.
+        0x0E | 0x0F => drive.map(|()| call.regs.set_al(0))?,
+        // No driver takes control strings, or the queries of later kinds.
+        0x02..=0x05 | 0x0C | 0x10.. => return Err(DosError::InvalidFunction.into()),
+        0x0D => {
+            drive?;
+            call.unsupported_ax(0x21);
+            return Err(DosError::InvalidFunction.into());
+        }
+    }
+    Ok(Next::Succeed)
+}
+
+fn information(dos: &mut Dos, call: &Call, handle: Handle) -> Result<u16, DosError> {
+    let raw = if dos.console.is_raw { RAW } else { 0 };
+    let file = dos.file(call, handle)?;
+    Ok(match file.target {
+        Target::Console { .. } => {
+            DEVICE | FRESH | raw | USES_INT_29H | STANDARD_OUTPUT | STANDARD_INPUT
+        }
+        Target::Nul => DEVICE | IS_NUL,
+        Target::Unattached => DEVICE | FRESH,
+        _ => u16::from(DRIVE_C - 1) | if file.is_written { 0 } else { FRESH },
+    })
+}

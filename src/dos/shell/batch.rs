@@ -1,0 +1,192 @@
+//! Batch files: reading them however an editor saved them, and running them line by line.
+
+use super::words::{first_word, to_upper, words};
+use super::{Done, Session, Work, fail, variables};
+use crate::dos::paths::DosPath;
+use crate::dos::text::{CTRL_Z, decode, encode};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+const MAX_BATCH_SIZE: u32 = 1 << 20;
+/// How many batch files may be inside one another, by `call`.
+const MAX_BATCH_DEPTH: usize = 64;
+
+#[derive(Clone)]
+pub struct Batch {
+    script: Arc<Script>,
+    next_line: usize,
+    /// `%0` and up.
+    arguments: Vec<Vec<u8>>,
+    /// What `echo` goes back to when the outermost batch file ends.
+    echo_before: bool,
+}
+
+struct Script {
+    lines: Vec<Vec<u8>>,
+    /// Each label in upper case, with its first line.
+    labels: BTreeMap<Vec<u8>, usize>,
+}
+
+/// The file's text in code page 437, from that or from UTF-8 or UTF-16.
+fn dos_text(file: &[u8]) -> Vec<u8> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
+        encode(&String::from_utf16_lossy(&units))
+    };
+    let text = match file {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [1..=0x7F, 0, 1..=0x7F, 0, ..] => utf16(file, u16::from_le_bytes),
+        [0, 1..=0x7F, 0, 1..=0x7F, ..] => utf16(file, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] => encode(&String::from_utf8_lossy(rest)),
+        // A few box-drawing characters can pass for UTF-8, but not for characters of the code page.
+        _ => match str::from_utf8(file) {
+            Ok(text)
+                if text.chars().all(|c| {
+                    c > '\u{7FF}' || c < '\u{250}' || crate::cp437::from_char(c).is_some()
+                }) =>
+            {
+                encode(text)
+            }
+            _ => file.to_vec(),
+        },
+    };
+    text.into_iter().take_while(|&byte| byte != CTRL_Z).collect()
+}
+
+impl Script {
+    fn parse(file: &[u8]) -> Self {
+        let (mut lines, mut labels) = (Vec::new(), BTreeMap::new());
+        for line in dos_text(file).split(|byte| matches!(byte, b'\r' | b'\n')) {
+            match line.trim_ascii_start() {
+                [] => {}
+                [b':', label @ ..] => {
+                    drop(labels.entry(to_upper(first_word(label).0)).or_insert(lines.len()))
+                }
+                line => lines.push(line.to_vec()),
+            }
+        }
+        Self { lines, labels }
+    }
+}
+
+impl Session<'_, '_> {
+    /// Unless it is called, a batch file takes the place of the one that names it.
+    pub(super) fn start_batch(
+        &mut self,
+        path: &DosPath,
+        name: &[u8],
+        tail: &[u8],
+        is_call: bool,
+    ) -> Done {
+        let size = self.dos.drive.entry(path)?.size;
+        if size > MAX_BATCH_SIZE {
+            return fail(format!(
+                "Batch file too large: {path} has {size} bytes, and the limit is {MAX_BATCH_SIZE}"
+            ));
+        }
+        let script = Arc::new(Script::parse(&self.dos.drive.read(path, 0, size as usize)?));
+        let replaced = if is_call { None } else { self.take_batch() };
+        // Redirections count too, as each batch file of an endless chain could leave one behind.
+        let depth = self
+            .shell
+            .work
+            .iter()
+            .filter(|work| matches!(work, Work::Batch(_) | Work::Restore(_)))
+            .count();
+        if depth >= MAX_BATCH_DEPTH {
+            self.end_batches();
+            return fail(format!("Batch files nested too deeply: the limit is {MAX_BATCH_DEPTH}"));
+        }
+        let echo_before = replaced.map_or(self.shell.echo, |batch| batch.echo_before);
+        let arguments = [vec![name.to_vec()], words(tail)].concat();
+        self.shell.work.push(Work::Batch(Batch { script, next_line: 0, arguments, echo_before }));
+        self.shell.could_not_run = false;
+        Ok(())
+    }
+
+    pub(super) fn advance_batch(&mut self, mut batch: Batch) -> Done {
+        let script = batch.script.clone();
+        let Some(line) = script.lines.get(batch.next_line) else {
+            self.note_end(&batch);
+            return Ok(());
+        };
+        batch.next_line += 1;
+        let line = variables::expand(line, &self.environment()?, Some(&batch.arguments));
+        self.shell.work.push(Work::Batch(batch));
+        let line = line?;
+        if self.shell.echo && !line.starts_with(b"@") {
+            self.print(b"\r\n");
+            self.show_prompt();
+            self.print_line(&line);
+        }
+        self.run_line(&line)
+    }
+
+    fn note_end(&mut self, batch: &Batch) {
+        if !self.shell.has_batch() {
+            self.shell.echo = batch.echo_before;
+        }
+    }
+
+    /// Takes out the innermost batch file, and ends the loop that it is in.
+    fn take_batch(&mut self) -> Option<Batch> {
+        let work = &mut self.shell.work;
+        let at = work.iter().rposition(|work| matches!(work, Work::Batch(_)))?;
+        let above = work.split_off(at + 1);
+        let Some(Work::Batch(batch)) = work.pop() else { return None };
+        work.extend(above.into_iter().filter(|work| !matches!(work, Work::For(_))));
+        Some(batch)
+    }
+
+    pub(super) fn end_batch(&mut self) {
+        if let Some(batch) = self.take_batch() {
+            self.note_end(&batch);
+        }
+    }
+
+    pub(super) fn end_batches(&mut self) {
+        while self.shell.has_batch() {
+            self.end_batch();
+        }
+    }
+
+    fn batch(&mut self) -> Option<&mut Batch> {
+        self.shell
+            .work
+            .iter_mut()
+            .rev()
+            .find_map(|work| if let Work::Batch(batch) = work { Some(batch) } else { None })
+    }
+
+    pub(super) fn goto(&mut self, text: &[u8]) -> Done {
+        let Some(batch) = self.batch() else { return Ok(()) };
+        let word = to_upper(first_word(text).0);
+        let label = word.strip_prefix(b":").unwrap_or(&word);
+        // DOS compares only eight characters.
+        let start = |label: &[u8]| label[..label.len().min(8)].to_vec();
+        let labels = &batch.script.labels;
+        let alike =
+            || labels.range(start(label)..).next().filter(|(own, _)| start(own) == start(label));
+        match labels.get_key_value(label).or_else(alike) {
+            Some((_, &line)) => batch.next_line = line,
+            None if label == b"EOF" => batch.next_line = usize::MAX,
+            None => {
+                self.end_batch();
+                self.shell.could_not_run = true;
+                return fail(format!("Label not found - {}", decode(label)));
+            }
+        }
+        while matches!(self.shell.work.last(), Some(Work::For(_))) {
+            self.shell.work.pop();
+        }
+        Ok(())
+    }
+
+    pub(super) fn shift(&mut self, _: &[u8]) -> Done {
+        if let Some(batch) = self.batch().filter(|batch| !batch.arguments.is_empty()) {
+            batch.arguments.remove(0);
+        }
+        Ok(())
+    }
+}

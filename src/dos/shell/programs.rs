@@ -1,0 +1,147 @@
+//! Commands that are not built in: programs and batch files, and failing those, the host's tools.
+
+use super::job::Step;
+use super::words::{skip_separators, split_before, to_upper};
+use super::{Done, Session, Work, commands, fail};
+use crate::dos::environment::is_comspec;
+use crate::dos::error::DosError;
+use crate::dos::flow::resume;
+use crate::dos::loader::Arguments;
+use crate::dos::paths::DosPath;
+use crate::dos::psp::MAX_TAIL;
+use crate::dos::text::{decode, encode};
+use crate::dos::{Dos, now, process};
+
+/// In the order in which they are tried.
+const EXTENSIONS: [&[u8]; 3] = [b".COM", b".EXE", b".BAT"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Nasm,
+    Freelink,
+}
+
+/// A command that the machine's owner must carry out on the drive.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ToolRequest {
+    pub tool: Tool,
+    /// Split at blanks, and without their quotes.
+    pub arguments: Vec<String>,
+    /// The current directory, which shows as `C:\DIR`.
+    pub directory: DosPath,
+}
+
+impl Dos {
+    /// Ends the [`ToolRequest`] in hand, with what it has to say.
+    pub fn finish_tool(&mut self, output: &str, errorlevel: u8) {
+        if let Some(shell) = self.shells.last_mut()
+            && let Some(step @ Step::Tool(_)) = shell.job.front_mut()
+        {
+            *step = Step::Print(
+                output.lines().flat_map(|line| encode(&format!("{line}\r\n"))).collect(),
+            );
+            shell.errorlevel = errorlevel;
+        }
+    }
+}
+
+impl Session<'_, '_> {
+    pub(super) fn run_external(&mut self, command: &[u8], is_call: bool) -> Done {
+        let (name, tail) =
+            split_before(skip_separators(command), |byte| b" \t,;=/".contains(&byte));
+        self.shell.could_not_run = true;
+        match self.find_program(name)? {
+            Some(path) if path.name().is_some_and(|name| name.extension() == b"BAT") => {
+                return self.start_batch(&path, name, tail, is_call);
+            }
+            Some(_) if tail.len() > MAX_TAIL => {
+                return fail(format!(
+                    "Line too long: a program's arguments may take {MAX_TAIL} characters"
+                ));
+            }
+            Some(path) => self.shell.work.push(Work::Run(path, tail.to_vec())),
+            None => self.run_stand_in(name, tail)?,
+        }
+        self.shell.could_not_run = false;
+        Ok(())
+    }
+
+    /// What a PC would have as programs.
+    fn run_stand_in(&mut self, name: &[u8], tail: &[u8]) -> Done {
+        let upper = to_upper(name);
+        match upper.strip_suffix(b".EXE").or(upper.strip_suffix(b".COM")).unwrap_or(&upper) {
+            b"NASM" => self.request_tool(Tool::Nasm, tail),
+            b"FREELINK" => self.request_tool(Tool::Freelink, tail),
+            b"CHOICE" => self.choice(tail),
+            b"HELP" => self.say(&commands::help()),
+            _ => match self
+                .dos
+                .typed_path(&[name, b".COM"].concat())
+                .or_else(|_| self.dos.typed_path(name))
+            {
+                Ok(path) if is_comspec(&path) => {
+                    self.shell.work.push(Work::Run(path, tail.to_vec()));
+                    Ok(())
+                }
+                _ => fail(format!("Bad command or file name - {}", decode(name))),
+            },
+        }
+    }
+
+    fn request_tool(&mut self, tool: Tool, mut tail: &[u8]) -> Done {
+        let mut arguments = Vec::new();
+        while let (word @ [_, ..], rest) =
+            split_before(tail.trim_ascii_start(), |byte| byte.is_ascii_whitespace())
+        {
+            arguments.push(decode(word).replace('"', ""));
+            tail = rest;
+        }
+        self.dos.tool_stamp = now(self.call);
+        let directory = self.dos.directory.clone();
+        self.shell.job.push_back(Step::Tool(Box::new(ToolRequest { tool, arguments, directory })));
+        Ok(())
+    }
+
+    /// Looks in the current directory and then, for a bare name, along PATH.
+    fn find_program(&mut self, name: &[u8]) -> Done<Option<DosPath>> {
+        let name: Vec<u8> = name.iter().copied().filter(|&byte| byte != b'"').collect();
+        let has_extension = EXTENSIONS.iter().any(|extension| to_upper(&name).ends_with(extension));
+        let extensions = if has_extension { &[&b""[..]][..] } else { &EXTENSIONS };
+        let environment = self.environment()?;
+        let path =
+            environment.get(b"PATH").filter(|_| !name.iter().any(|byte| b"\\:".contains(byte)));
+        let directories =
+            path.unwrap_or_default().split(|&byte| byte == b';').filter(|part| !part.is_empty());
+        for directory in std::iter::once(Vec::new())
+            .chain(directories.map(|directory| [directory, b"\\"].concat()))
+        {
+            for extension in extensions {
+                if let Ok(path) = self.dos.typed_path(&[&directory[..], &name, extension].concat())
+                    && self.dos.drive.entry(&path).is_ok_and(|entry| !entry.is_directory())
+                {
+                    return Ok(Some(path));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn run_program(&mut self, path: &DosPath, tail: Vec<u8>) -> Done {
+        let back = resume::SHELL_AFTER_CHILD.address();
+        let arguments = Arguments::new(self.environment()?, tail, back);
+        let loaded = self.dos.load_child(self.call, path, &arguments);
+        self.shell.could_not_run = loaded.is_err();
+        let loaded = match loaded {
+            Ok(loaded) => loaded,
+            Err(DosError::InsufficientMemory) => {
+                return fail(format!("Program too big to fit in memory - {path}"));
+            }
+            Err(error) => return fail(format!("{error} - {path}")),
+        };
+        // The frame that a program's `int 21h` would have left.
+        for word in [self.call.flags_word(), back.segment, back.offset] {
+            self.call.push(word);
+        }
+        Err(process::run(self.call, &loaded).into())
+    }
+}
