@@ -1,15 +1,22 @@
 //! A DOS machine for people who write 16-bit assembly.
 
+mod audio;
 mod bare;
 mod bios;
 mod calendar;
+mod cli;
 mod cp437;
 mod cpu;
 mod devices;
+mod display;
 mod dos;
+mod frontend;
+mod games;
 mod machine;
 mod memory;
+mod session;
 mod toolchain;
 
 pub use bare::BareCpu;
+pub use cli::main;
 pub use cpu::Model;

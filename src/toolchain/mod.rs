@@ -20,7 +20,7 @@ use std::time::Duration;
 pub use diagnostic::{BuildError, Diagnostic};
 pub use files::{Files, HostFiles};
 pub use link::{LinkFormat, Module, link};
-pub use nasm::{Assembled, Format, assemble};
+pub use nasm::{Assembled, Format, assemble, assemble_with_listing};
 pub use source_map::{Content, Label, Segment, SourceFile, SourceMap, Span};
 
 /// What to build.

@@ -12,7 +12,7 @@ mod render;
 mod timing;
 
 pub use memory::{ALL_PLANES, TEXT_PLANES, spread};
-pub use render::{Cell, Frame, Geometry, Picture, Pointer};
+pub use render::{Cell, Frame, FrameStamp, Geometry, Picture, Pointer};
 
 #[derive(Clone)]
 pub struct Vga {

@@ -15,6 +15,9 @@ pub struct Frame {
     pub pixels: Vec<u32>,
 }
 
+/// See [`Vga::frame_stamp`].
+pub type FrameStamp = (u64, [u16; 2], Option<Pointer>, u8);
+
 /// A picture in the colour numbers that the program uses, row by row.
 pub struct Picture {
     pub width: usize,
@@ -171,7 +174,7 @@ impl Vga {
     }
 
     /// Two frames with equal stamps are equal.
-    pub fn frame_stamp(&self, time: Duration) -> impl PartialEq + Copy + use<> {
+    pub fn frame_stamp(&self, time: Duration) -> FrameStamp {
         let registers = &self.registers;
         let cursor =
             [crtc::CURSOR_START, crtc::CURSOR_LOCATION].map(|index| registers.crtc_word(index));

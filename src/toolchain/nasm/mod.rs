@@ -56,12 +56,24 @@ pub fn assemble(
     format: Format,
     options: &Options,
 ) -> Result<Assembled, BuildError> {
+    assemble_with_listing(files, source, format, options).map(|(assembled, _)| assembled)
+}
+
+/// Also gives NASM's listing.
+pub fn assemble_with_listing(
+    files: &dyn Files,
+    source: &Path,
+    format: Format,
+    options: &Options,
+) -> Result<(Assembled, Vec<u8>), BuildError> {
     let stage = Stage::new(files, source, options)?;
     let is_object = format == Format::Object || format == Format::Auto && stage.has_start;
     let root = tempfile::Builder::new().prefix("lab86-").tempdir().map_err(host_error)?;
     let mut job = Job { stage, options, is_object, root: root.path(), started: Instant::now() };
     let (dir, warnings) = job.run_until_supplied()?;
-    job.collect(&dir, warnings)
+    let listing =
+        HostFiles.read(&dir.join(LISTING), process::MAX_LISTING_BYTES).map_err(host_error)?;
+    Ok((job.collect(&dir, &listing, warnings)?, listing))
 }
 
 struct Job<'a> {
@@ -198,16 +210,19 @@ impl Job<'_> {
         ))
     }
 
-    fn collect(self, dir: &Path, warnings: Vec<Diagnostic>) -> Result<Assembled, BuildError> {
+    fn collect(
+        self,
+        dir: &Path,
+        listing: &[u8],
+        warnings: Vec<Diagnostic>,
+    ) -> Result<Assembled, BuildError> {
         let limit = self.options.limits.output_bytes;
         let output =
             HostFiles.read(&dir.join(OUTPUT), limit.saturating_add(1)).map_err(host_error)?;
         if output.len() as u64 > limit {
             return Err(self.too_large().into());
         }
-        let listing =
-            HostFiles.read(&dir.join(LISTING), process::MAX_LISTING_BYTES).map_err(host_error)?;
-        let listing = listing::read(&listing, &self.stage, self.is_object);
+        let listing = listing::read(listing, &self.stage, self.is_object);
         if let Some((file, line)) = listing.unstaged_read.filter(|_| self.is_confined()) {
             return Err(outside_submission().at(&self.stage.files[file], line).into());
         }

@@ -1,0 +1,18 @@
+//! `lab86 completions`
+
+use anyhow::Result;
+use clap::CommandFactory;
+
+use crate::frontend::messages;
+
+#[derive(clap::Args)]
+pub struct Args {
+    shell: clap_complete::Shell,
+}
+
+pub fn execute(args: Args) -> Result<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut super::Cli::command(), "lab86", &mut script);
+    messages::write_stdout(&script)?;
+    Ok(0)
+}

@@ -1,0 +1,132 @@
+//! The command line: arguments in, messages and an exit code out. Each subcommand has a file.
+
+mod build;
+mod completions;
+mod files;
+mod games;
+mod new;
+mod options;
+mod run;
+mod shell;
+mod values;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::frontend::messages;
+use crate::session::exit_code;
+
+const EXAMPLES: &str = "\
+Examples:
+  lab86                                play the bundled game
+  lab86 main.asm                       assemble and run
+  lab86 run main.asm --watch           and again at every save
+  lab86 run edit.exe -- notes.txt      give the program its arguments
+  lab86 run main --keys 'cX11<Enter>' --screen -
+  lab86 build main.asm -o main.exe
+  lab86 shell -c 'nasm main' -c 'freelink main' -c main";
+
+const RUN_REFERENCE: &str = "\
+In the window, with Ctrl+Shift:
+  P pause   Up faster   Down slower   R restart   S screenshot   V paste
+In the terminal, Ctrl+] leaves.
+
+Exit codes:
+  the program's own, or 123 waiting for a key, 124 a limit was reached,
+  125 lab86 could not do it, 126 the program faulted";
+
+fn run_help() -> String {
+    format!("{EXAMPLES}\n\n{RUN_REFERENCE}")
+}
+
+/// A DOS machine for people who write 16-bit assembly
+#[derive(Parser)]
+#[command(name = "lab86", version, args_conflicts_with_subcommands = true, args_override_self = true, after_help = run_help())]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a .com, .exe, .obj, .asm, .img or .bat file, or a bundled game
+    #[command(after_help = run_help())]
+    Run(run::Args),
+    /// Assemble and link a .com or .exe that runs on any DOS
+    Build(build::Args),
+    /// Open a DOS prompt, or run commands at one
+    #[command(after_help = RUN_REFERENCE)]
+    Shell(shell::Args),
+    /// Write a small program to start from, with a scenario that tests it
+    New(new::Args),
+    /// List the bundled games, or write out their sources
+    Games(games::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+}
+
+impl Command {
+    /// Gives the exit code.
+    fn execute(self) -> Result<u8> {
+        match self {
+            Self::Run(args) => run::execute(args),
+            Self::Build(args) => build::execute(args),
+            Self::Shell(args) => shell::execute(args),
+            Self::New(args) => new::execute(args),
+            Self::Games(args) => games::execute(args),
+            Self::Completions(args) => completions::execute(args),
+        }
+    }
+}
+
+/// Runs lab86 on the process's own arguments.
+pub fn main() -> ExitCode {
+    let code = match Cli::try_parse() {
+        Ok(cli) => cli
+            .command
+            .map_or_else(|| run::execute_or_play(cli.run), Command::execute)
+            .unwrap_or_else(|error| {
+                messages::print(&messages::describe(&error));
+                exit_code::ERROR
+            }),
+        Err(usage) if usage.use_stderr() => {
+            messages::say(&one_line(&usage));
+            exit_code::ERROR
+        }
+        Err(help) => {
+            // Its reader may have had enough.
+            _ = help.print();
+            0
+        }
+    };
+    code.into()
+}
+
+/// clap's complaint and its tips, without the usage that follows.
+fn one_line(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let is_complaint =
+        |paragraph: &&str| !paragraph.starts_with("Usage:") && !paragraph.starts_with("For more");
+    let flatten = |paragraph: &str| paragraph.split_whitespace().collect::<Vec<_>>().join(" ");
+    let paragraphs: Vec<_> = text
+        .trim_start_matches("error: ")
+        .split("\n\n")
+        .take_while(is_complaint)
+        .map(flatten)
+        .collect();
+    format!("{} (see --help)", paragraphs.join("; "))
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_arguments_are_well_formed() {
+        super::Cli::command().debug_assert();
+    }
+}

@@ -1,0 +1,197 @@
+//! The groups of options that several subcommands share.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+
+use super::values::{self, Speed};
+use crate::calendar::{DEFAULT_START, DateTime};
+use crate::cpu::Model;
+use crate::frontend::{self, Frontend, Outputs};
+use crate::machine::{Capture, Config, KeySource, Limits};
+use crate::toolchain;
+
+const HEADLESS_TIME_LIMIT: Duration = Duration::from_secs(10 * 60);
+
+#[derive(Args)]
+#[command(next_help_heading = "Assembling")]
+pub struct NasmOptions {
+    /// Also look for includes in this folder
+    #[arg(short = 'I', value_name = "DIR")]
+    include_dirs: Vec<PathBuf>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+}
+
+impl NasmOptions {
+    pub fn toolchain(&self) -> toolchain::Options {
+        toolchain::Options {
+            include_dirs: self.include_dirs.clone(),
+            defines: self.defines.clone(),
+            ..Default::default()
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Cpu {
+    #[value(name = "8086")]
+    I8086,
+    #[value(name = "386")]
+    I386,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "The machine")]
+pub struct MachineOptions {
+    /// The processor, in real mode
+    #[arg(long, default_value = "386")]
+    cpu: Cpu,
+    /// Instructions per emulated millisecond; `max` keeps the default clock and drops the pacing
+    #[arg(long, value_name = "N|max", default_value = "3000", value_parser = values::speed)]
+    speed: Speed,
+    /// Stop after this many instructions; 0 for no limit
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    max_instructions: Option<u64>,
+    /// Stop after this much emulated time, as in 10s; 0 for no limit [default: 10m headless]
+    #[arg(long, value_name = "TIME", value_parser = values::time)]
+    max_time: Option<Duration>,
+    /// The starting date and time [default: the host's, or 2000-01-01 12:00 headless]
+    #[arg(long, value_name = "WHEN", value_parser = values::date)]
+    date: Option<DateTime>,
+}
+
+impl MachineOptions {
+    /// A live run has the host's date and no time limit, unless it is told otherwise.
+    pub fn config(&self, keys: KeySource) -> Config {
+        let is_live = keys == KeySource::Live;
+        let time = self.max_time.or((!is_live).then_some(HEADLESS_TIME_LIMIT));
+        Config {
+            model: match self.cpu {
+                Cpu::I8086 => Model::I8086,
+                Cpu::I386 => Model::I386,
+            },
+            speed: self.speed.steps_per_ms,
+            start: self.date.unwrap_or_else(|| {
+                if is_live { jiff::ZonedDateTime::now().datetime() } else { DEFAULT_START }
+            }),
+            limits: Limits {
+                instructions: self.max_instructions.filter(|&count| count != 0),
+                time: time.filter(|time| !time.is_zero()),
+                ..Limits::default()
+            },
+            keys,
+            ..Config::default()
+        }
+    }
+}
+
+#[derive(Args)]
+#[group(multiple = false)]
+#[command(next_help_heading = "Where it runs")]
+struct FrontendOptions {
+    /// In a window [the default with a display]
+    #[arg(long)]
+    window: bool,
+    /// In this terminal [the default with no display]
+    #[arg(long)]
+    terminal: bool,
+    /// Unseen, at full speed [the default if stdout is redirected or a result is asked for]
+    #[arg(long)]
+    headless: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Moment {
+    Last,
+    BeforeClear,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Results")]
+struct ResultOptions {
+    /// Write the last screen as text; `-` is stdout
+    #[arg(long, value_name = "FILE")]
+    screen: Option<PathBuf>,
+    /// Write the last screen as a picture
+    #[arg(long, value_name = "FILE.png")]
+    screenshot: Option<PathBuf>,
+    /// Which screen those take: `before-clear` is the last that was not blank
+    #[arg(long, value_name = "WHEN", default_value = "last")]
+    capture: Moment,
+    /// Write how the run ended as JSON; `-` is stdout
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Write what the speaker played
+    #[arg(long, value_name = "FILE.wav")]
+    audio: Option<PathBuf>,
+    /// Report bugs [the default when running source]
+    #[arg(long, overrides_with = "no_check")]
+    check: bool,
+    /// Do not report bugs
+    #[arg(long)]
+    no_check: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Input and files")]
+struct InputOptions {
+    /// Type these keys, as in 'abc<Enter><Up><Ctrl+C><wait 1s><click 320,100>'
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    keys: Option<String>,
+    /// Act as DOS's `< FILE`
+    #[arg(long, value_name = "FILE")]
+    stdin: Option<PathBuf>,
+    /// Act as DOS's `> FILE`
+    #[arg(long, value_name = "FILE")]
+    stdout: Option<PathBuf>,
+    /// The folder that is drive C: [default: the program's]
+    #[arg(long, value_name = "D")]
+    dir: Option<PathBuf>,
+}
+
+/// What `run` and `shell` both take.
+#[derive(Args)]
+pub struct RunOptions {
+    #[command(flatten)]
+    frontend: FrontendOptions,
+    #[command(flatten)]
+    input: InputOptions,
+    #[command(flatten)]
+    results: ResultOptions,
+    #[command(flatten)]
+    machine: MachineOptions,
+    #[command(flatten)]
+    nasm: NasmOptions,
+}
+
+impl RunOptions {
+    /// With every default filled in.
+    pub fn resolve(self) -> frontend::Options {
+        let InputOptions { keys, stdin, stdout, dir } = self.input;
+        let ResultOptions { screen, screenshot, capture, report, audio, .. } = self.results;
+        let capture =
+            if capture == Moment::BeforeClear { Capture::BeforeClear } else { Capture::Last };
+        let outputs = Outputs { screen, screenshot, report, audio, stdout, capture };
+        let frontend = match self.frontend {
+            FrontendOptions { window: true, .. } => Frontend::Window,
+            FrontendOptions { terminal: true, .. } => Frontend::Terminal,
+            FrontendOptions { headless: true, .. } => Frontend::Headless,
+            _ => Frontend::default_for(&outputs),
+        };
+        let key_source = match frontend {
+            Frontend::Headless if keys.is_some() || io::stdin().is_terminal() => KeySource::Script,
+            Frontend::Headless => KeySource::OnDemand,
+            _ => KeySource::Live,
+        };
+        let mut config = self.machine.config(key_source);
+        config.capture_before_clear = capture == Capture::BeforeClear;
+        config.record_sound = outputs.audio.is_some()
+            || matches!(frontend, Frontend::Window | Frontend::WindowOrTerminal);
+        let (is_paced, toolchain) = (self.machine.speed.is_paced, self.nasm.toolchain());
+        frontend::Options { frontend, config, is_paced, keys, stdin, dir, toolchain, outputs }
+    }
+}

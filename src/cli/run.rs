@@ -1,0 +1,54 @@
+//! `lab86 run`, and `lab86` with no subcommand.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::options::RunOptions;
+use crate::frontend::{self, Job, messages};
+use crate::games::GAMES;
+use crate::session::{self, Located, Target, exit_code};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A program, the modules of one, or a bundled game's name
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The program's own arguments
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<String>,
+    /// Build and start again whenever a source is saved
+    #[arg(long)]
+    watch: bool,
+    #[command(flatten)]
+    options: RunOptions,
+}
+
+pub fn execute(args: Args) -> Result<u8> {
+    ensure!(!args.files.is_empty(), "name a FILE to run, or one of `lab86 games`");
+    execute_or_play(args)
+}
+
+/// With no file, plays the first bundled game.
+pub fn execute_or_play(args: Args) -> Result<u8> {
+    let options = args.options.resolve();
+    let located = match &args.files[..] {
+        [] => Ok(Located { target: Target::Game(&GAMES[0]), note: None }),
+        names => session::locate(names, options.dir.as_deref()),
+    };
+    let Located { target, note } = match located {
+        Ok(located) => located,
+        Err(error) => {
+            options.record_failure(&error).iter().for_each(|message| messages::print(message));
+            return Ok(exit_code::ERROR);
+        }
+    };
+    note.inspect(|note| messages::say(note));
+    ensure!(
+        !args.watch || matches!(target, Target::Files(_)),
+        "a bundled game has no files to watch; `lab86 games --export DIR` writes them out"
+    );
+    let job = Job::new(options, target, args.arguments);
+    job.check_outputs()?;
+    Ok(frontend::run(if args.watch { job.watching() } else { job }))
+}

@@ -1,0 +1,208 @@
+//! The loop that the window and the terminal share: run to the host's clock, draw, and take the user's input.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::job::{Job, Run};
+use super::pace::Pacer;
+use super::signals;
+use crate::display::window::{Command, Event};
+use crate::machine::Machine;
+use crate::session::{Ending, Progress, Target, exit_code};
+
+const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
+/// The host's clock is read after each stretch of this many steps, or of 20 emulated ms.
+const MAX_SLICE_STEPS: u64 = 100_000;
+
+/// Where the user sees the program and types to it.
+pub trait Console {
+    /// Draws the screen if it has changed.
+    fn show(&mut self, machine: &Machine);
+    /// Forgets what is on show, for a new machine.
+    fn reset(&mut self);
+    /// What has happened, waiting up to `timeout` if nothing has.
+    fn events(&mut self, timeout: Duration) -> Vec<Event>;
+    fn set_title(&mut self, title: &str);
+    fn play(&mut self, samples: Vec<i16>);
+    fn tell(&mut self, message: String);
+    /// Whether the last screen goes when the console closes.
+    fn takes_screen_away(&self) -> bool;
+}
+
+pub fn run(job: &mut Job, open: impl FnOnce(&str) -> Result<Box<dyn Console>>) -> u8 {
+    let run = job.start();
+    job.print_messages();
+    if run.is_none() && !job.is_watching() {
+        return exit_code::ERROR;
+    }
+    let name = title(&job.target);
+    let code = match open(&name) {
+        Ok(console) => {
+            let state = if run.is_some() { State::Running } else { State::Failed };
+            Loop { job, console, run, state, name, pacer: Pacer::new(), code: exit_code::ERROR }
+                .run()
+        }
+        Err(error) => {
+            job.fail(&error);
+            exit_code::ERROR
+        }
+    };
+    job.print_messages();
+    code
+}
+
+fn title(target: &Target) -> String {
+    match target {
+        Target::Game(game) => format!("lab86 - {}: {}", game.name, game.keys),
+        Target::Files(files) => {
+            format!("lab86 - {}", files[0].file_name().unwrap_or_default().display())
+        }
+        Target::Shell(_) => "lab86 - DOS prompt".into(),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Running,
+    /// The last screen stays, to be read.
+    Ended,
+    /// The program did not build or load.
+    Failed,
+    Done,
+}
+
+struct Loop<'a> {
+    job: &'a mut Job,
+    console: Box<dyn Console>,
+    run: Option<Run>,
+    state: State,
+    name: String,
+    pacer: Pacer,
+    code: u8,
+}
+
+impl Loop<'_> {
+    fn run(mut self) -> u8 {
+        let mut next_frame = Instant::now();
+        while self.state != State::Done {
+            next_frame = (next_frame + FRAME).max(Instant::now());
+            if self.job.was_saved() {
+                self.restart();
+            }
+            if let Some(ending) = self.advance() {
+                self.end(&ending);
+            }
+            self.present();
+            while self.state != State::Done {
+                for event in
+                    self.console.events(next_frame.saturating_duration_since(Instant::now()))
+                {
+                    self.handle(event);
+                }
+                if signals::was_caught() {
+                    self.handle(Event::Closed);
+                }
+                if Instant::now() >= next_frame {
+                    break;
+                }
+            }
+        }
+        self.code
+    }
+
+    /// Runs the machine up to the present, but for no longer than a frame.
+    fn advance(&mut self) -> Option<Ending> {
+        let run = self.run.as_mut().filter(|_| self.state == State::Running)?;
+        let (started, timebase) = (Instant::now(), run.session.machine().timebase());
+        let due = timebase.steps(self.pacer.due(started, run.session.machine().elapsed()));
+        let is_free = !self.job.options.is_paced && !self.pacer.is_paused;
+        while started.elapsed() < FRAME {
+            let machine = run.session.machine();
+            // Even with no pacing, time spent waiting for the user passes at the user's rate.
+            let end = if is_free && !machine.is_blocked_on_key() { u64::MAX } else { due };
+            if machine.now() >= end {
+                break;
+            }
+            let until = machine.now().saturating_add(timebase.ms(20).min(MAX_SLICE_STEPS)).min(end);
+            let slice = self.job.advance(run, until);
+            self.console.play(slice.samples);
+            if let Progress::Ended(ending) = slice.progress {
+                return Some(ending);
+            }
+        }
+        None
+    }
+
+    fn end(&mut self, ending: &Ending) {
+        let Some(run) = &mut self.run else { return };
+        self.code = self.job.finish(run, ending);
+        let is_worth_reading =
+            matches!(ending, Ending::Exit(_)) && !run.session.machine().vga().is_blank();
+        let stays = self.job.is_watching() || is_worth_reading && self.console.takes_screen_away();
+        self.state = if stays { State::Ended } else { State::Done };
+    }
+
+    fn restart(&mut self) {
+        if self.state == State::Running {
+            self.end(&Ending::Closed);
+        }
+        match self.job.start() {
+            Some(run) => {
+                (self.run, self.state) = (Some(run), State::Running);
+                self.console.reset();
+                self.pacer.restart();
+            }
+            None => (self.state, self.code) = (State::Failed, exit_code::ERROR),
+        }
+    }
+
+    fn present(&mut self) {
+        let status = match self.state {
+            State::Running | State::Done => self.pacer.status(),
+            State::Ended if self.job.is_watching() => Some("ended: save to run it again".into()),
+            State::Ended => Some(format!("ended with code {}: press a key to close", self.code)),
+            State::Failed => Some("did not build: see the error".into()),
+        };
+        self.console.set_title(
+            &status.map_or_else(|| self.name.clone(), |status| format!("{} [{status}]", self.name)),
+        );
+        self.job.take_messages().into_iter().for_each(|message| self.console.tell(message));
+        if let Some(run) = &self.run {
+            self.console.show(run.session.machine());
+        }
+    }
+
+    fn handle(&mut self, event: Event) {
+        let running = self.run.as_mut().filter(|_| self.state == State::Running);
+        match (event, running) {
+            _ if self.state == State::Done => {}
+            (Event::Input(input), Some(run)) => run.session.input(input),
+            (Event::Command(Command::Pause), _) => self.pacer.is_paused ^= true,
+            (Event::Command(Command::Faster), _) => self.pacer.change_speed(1),
+            (Event::Command(Command::Slower), _) => self.pacer.change_speed(-1),
+            (Event::Command(Command::Restart), _) => self.restart(),
+            (Event::Command(Command::Screenshot), _) => self.save_screenshot(),
+            (Event::Command(Command::Paste), Some(run)) => match super::window::clipboard_keys() {
+                Ok(keys) => run.session.type_keys(keys),
+                Err(error) => self.job.say(&format!("cannot paste: {error}")),
+            },
+            (Event::AnyKey, None) if !self.job.is_watching() => self.state = State::Done,
+            (Event::Closed, running) => {
+                if running.is_some() {
+                    self.end(&Ending::Closed);
+                }
+                self.state = State::Done;
+            }
+            _ => {}
+        }
+    }
+
+    fn save_screenshot(&mut self) {
+        let Some(run) = &self.run else { return };
+        match super::window::save_screenshot(run.session.machine()) {
+            Ok(name) => self.job.say(&format!("saved {name}")),
+            Err(error) => self.job.say(&format!("cannot save a screenshot: {error}")),
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! lab86's own words, which go to stderr and never carry a control character from a file or a guest.
+
+use std::io::{self, Write};
+
+use crate::toolchain::BuildError;
+
+pub fn say(message: &str) {
+    print(&own(message));
+}
+
+/// A message that names lab86 as its source.
+pub fn own(message: &str) -> String {
+    format!("lab86: {message}")
+}
+
+/// A build's errors keep the form that editors recognise, with the file first.
+pub fn describe(error: &anyhow::Error) -> String {
+    match error.downcast_ref::<BuildError>() {
+        Some(errors) => errors.to_string(),
+        None => own(&format!("{error:#}").replace('\n', " ")),
+    }
+}
+
+pub fn print(text: &str) {
+    // With stderr closed there is no one to tell.
+    _ = io::stderr().write_all((printable(text) + "\n").as_bytes());
+}
+
+pub fn printable(text: &str) -> String {
+    text.replace(|character: char| character.is_control() && character != '\n', "\u{FFFD}")
+}
+
+/// Writes to stdout, whose reader may have had enough.
+pub fn write_stdout(bytes: &[u8]) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}

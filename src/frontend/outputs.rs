@@ -1,0 +1,73 @@
+//! The files that a run leaves: its screen, screenshot and report.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::messages;
+use crate::display::screenshot;
+use crate::machine::Capture;
+use crate::session::{Report, Session};
+
+/// In place of a file's name.
+const STDOUT: &str = "-";
+
+#[derive(Clone, Debug)]
+pub struct Outputs {
+    pub screen: Option<PathBuf>,
+    pub screenshot: Option<PathBuf>,
+    pub report: Option<PathBuf>,
+    pub audio: Option<PathBuf>,
+    /// Where DOS's standard output is redirected.
+    pub stdout: Option<PathBuf>,
+    pub capture: Capture,
+}
+
+impl Outputs {
+    pub fn has_results(&self) -> bool {
+        self.results().next().is_some() || self.audio.is_some()
+    }
+
+    /// Whether stdout is kept for one of the results.
+    pub fn takes_stdout(&self) -> bool {
+        self.results().any(|path| path == Path::new(STDOUT))
+    }
+
+    fn results(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.screen, &self.screenshot, &self.report].into_iter().flatten()
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.results().chain(&self.audio).chain(&self.stdout)
+    }
+
+    /// Writes all that it can, and gives the failures.
+    pub fn write(&self, session: &Session, report: &Report) -> Vec<anyhow::Error> {
+        let screen = std::cell::LazyCell::new(|| session.machine().screen(self.capture));
+        let written = [
+            write(&self.screen, || Ok(screen.text().into_bytes())),
+            write(&self.screenshot, || Ok(screenshot::encode(&screen.frame())?)),
+            write(&self.report, || Ok((serde_json::to_string_pretty(report)? + "\n").into_bytes())),
+        ];
+        written.into_iter().filter_map(Result::err).collect()
+    }
+}
+
+fn write(path: &Option<PathBuf>, contents: impl FnOnce() -> Result<Vec<u8>>) -> Result<()> {
+    let Some(path) = path else { return Ok(()) };
+    let bytes = contents()?;
+    let written = if path == Path::new(STDOUT) {
+        messages::write_stdout(&bytes)
+    } else {
+        fs::write(path, bytes)
+    };
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Whether both name one ordinary file.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.is_file()
+        && fs::canonicalize(one)
+            .is_ok_and(|one| fs::canonicalize(other).is_ok_and(|other| one == other))
+}

@@ -1,0 +1,58 @@
+//! Turns a signal to stop into a request, so that results are written and the terminal is restored first.
+
+#[cfg(unix)]
+pub use unix::{catch, end_if_caught, wait_for_stdin, was_caught};
+
+#[cfg(unix)]
+mod unix {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+    use std::sync::{Arc, LazyLock};
+
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+    /// The signal's number, or zero.
+    static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+
+    pub fn catch() {
+        for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
+            // A signal that cannot be caught keeps its usual effect.
+            _ = signal_hook::flag::register_usize(signal, CAUGHT.clone(), signal as usize);
+        }
+    }
+
+    pub fn was_caught() -> bool {
+        CAUGHT.load(Ordering::Relaxed) != 0
+    }
+
+    /// Dies of the signal, as the parent expects.
+    pub fn end_if_caught() {
+        if was_caught() {
+            _ = signal_hook::low_level::emulate_default_handler(
+                CAUGHT.load(Ordering::Relaxed) as i32
+            );
+        }
+    }
+
+    /// Returns when stdin can be read or a signal is caught. A plain read would sleep through one.
+    pub fn wait_for_stdin() {
+        const RECHECK_MS: i32 = 200;
+        let mut stdin = libc::pollfd { fd: libc::STDIN_FILENO, events: libc::POLLIN, revents: 0 };
+        // SAFETY: the list has the one descriptor that the count says.
+        while !was_caught() && unsafe { libc::poll(&mut stdin, 1, RECHECK_MS) } == 0 {}
+    }
+}
+
+// Elsewhere Ctrl+C keeps its usual effect, and in the terminal front end it is a key.
+#[cfg(not(unix))]
+pub fn catch() {}
+
+#[cfg(not(unix))]
+pub fn was_caught() -> bool {
+    false
+}
+
+#[cfg(not(unix))]
+pub fn end_if_caught() {}
+
+#[cfg(not(unix))]
+pub fn wait_for_stdin() {}

@@ -1,0 +1,58 @@
+//! Notices when a program's files are saved, for `--watch`.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use crate::session;
+
+pub const INTERVAL: Duration = Duration::from_millis(100);
+
+/// When a file was written and its size, if it is there.
+type Stamp = Option<(SystemTime, u64)>;
+
+pub struct Watch {
+    files: BTreeMap<PathBuf, Stamp>,
+    looked: Instant,
+    is_changed: bool,
+}
+
+fn stamp(path: &Path) -> Stamp {
+    let metadata = fs::metadata(path).ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
+
+impl Watch {
+    pub fn new() -> Self {
+        Self { files: BTreeMap::new(), looked: Instant::now(), is_changed: false }
+    }
+
+    pub fn add(&mut self, files: impl IntoIterator<Item = PathBuf>) {
+        for file in files {
+            self.files.entry(file).or_insert_with_key(|file| stamp(file));
+        }
+    }
+
+    /// A build that fails does not say what it read, so any source nearby may hold the cure.
+    pub fn add_sources_in(&mut self, folder: &Path) {
+        let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        self.add(
+            files.filter(|file| matches!(session::extension(file).as_str(), "asm" | "inc" | "mac")),
+        );
+    }
+
+    /// Editors save in several steps, so a change counts once the files have been still for a moment.
+    pub fn was_saved(&mut self) -> bool {
+        if self.looked.elapsed() < INTERVAL {
+            return false;
+        }
+        self.looked = Instant::now();
+        let mut is_changing = false;
+        for (file, known) in &mut self.files {
+            let present = stamp(file);
+            is_changing |= std::mem::replace(known, present) != present;
+        }
+        std::mem::replace(&mut self.is_changed, is_changing) && !is_changing
+    }
+}

@@ -1,0 +1,90 @@
+//! The window as a console, with its sound, clipboard and screenshots.
+
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use super::interactive::Console;
+use super::messages;
+use crate::audio::Player;
+use crate::devices::vga::FrameStamp;
+use crate::display::screenshot;
+use crate::display::window::{Event, Window};
+use crate::machine::Machine;
+use crate::machine::keys::Script;
+
+const MAX_PASTE_BYTES: usize = 64 << 10;
+
+pub struct WindowConsole {
+    window: Window,
+    player: Player,
+    shown: Option<FrameStamp>,
+}
+
+impl WindowConsole {
+    pub fn open(title: &str) -> Result<Self> {
+        ensure!(
+            cfg!(any(windows, target_os = "macos")) || Window::is_available(),
+            "DISPLAY is not set"
+        );
+        Ok(Self { window: Window::open(title)?, player: Player::default(), shown: None })
+    }
+}
+
+impl Console for WindowConsole {
+    fn show(&mut self, machine: &Machine) {
+        let stamp = Some(machine.vga().frame_stamp(machine.elapsed()));
+        if std::mem::replace(&mut self.shown, stamp) != stamp {
+            self.window.show(machine.vga().frame(machine.elapsed()));
+        }
+    }
+
+    fn reset(&mut self) {
+        self.shown = None;
+    }
+
+    fn events(&mut self, timeout: Duration) -> Vec<Event> {
+        self.window.events(timeout)
+    }
+
+    fn set_title(&mut self, title: &str) {
+        self.window.set_title(title);
+    }
+
+    fn play(&mut self, samples: Vec<i16>) {
+        self.player.play(samples);
+    }
+
+    fn tell(&mut self, message: String) {
+        messages::print(&message);
+    }
+
+    fn takes_screen_away(&self) -> bool {
+        true
+    }
+}
+
+pub fn clipboard_keys() -> Result<Script> {
+    let text = arboard::Clipboard::new()?.get_text()?;
+    ensure!(
+        text.len() <= MAX_PASTE_BYTES,
+        "the clipboard holds more than the limit of {} KiB",
+        MAX_PASTE_BYTES >> 10
+    );
+    Ok(Script::literal(text.as_bytes()))
+}
+
+/// Writes the first free `lab86-N.png` in the current folder, and gives its name.
+pub fn save_screenshot(machine: &Machine) -> Result<String> {
+    let png = screenshot::encode(&machine.vga().frame(Duration::ZERO))?;
+    let mut number = 1;
+    loop {
+        let name = format!("lab86-{number}.png");
+        match File::create_new(&name) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
+            file => return Ok(file?.write_all(&png).map(|()| name)?),
+        }
+    }
+}

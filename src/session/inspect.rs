@@ -1,0 +1,41 @@
+//! Reads a program's file, and says what it is when it is not a DOS program.
+
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::toolchain::{Files, HostFiles};
+
+/// The largest program (with its overlays), disk image, batch file or `--stdin` file.
+const MAX_FILE_BYTES: u64 = 64 << 20;
+
+const FOREIGN: [(&[u8], &str); 7] = [
+    (b"\x7FELF", "a Linux (ELF) program"),
+    (b"\xCF\xFA\xED\xFE", "a macOS (Mach-O) program"),
+    (b"\xCA\xFE\xBA\xBE", "a macOS (Mach-O) program"),
+    (b"PK\x03\x04", "a ZIP archive"),
+    (b"\x1F\x8B\x08", "a gzip archive"),
+    (b"\x89PNG", "a PNG image"),
+    (b"%PDF-", "a PDF document"),
+];
+
+/// A whole file, which may be empty.
+pub fn read_file(path: &Path) -> Result<Vec<u8>> {
+    ensure!(!path.is_dir(), "this is a folder; name a file in it");
+    let bytes = HostFiles.read(path, MAX_FILE_BYTES + 1)?;
+    ensure!(
+        bytes.len() as u64 <= MAX_FILE_BYTES,
+        "the file is too large: the limit is {} MiB",
+        MAX_FILE_BYTES >> 20
+    );
+    Ok(bytes)
+}
+
+/// Refuses what could be nothing that lab86 runs, whatever its name. The loader looks closer.
+pub fn check_not_foreign(bytes: &[u8]) -> Result<()> {
+    ensure!(!bytes.is_empty(), "the file is empty");
+    match FOREIGN.iter().find(|(magic, _)| bytes.starts_with(magic)) {
+        Some((_, kind)) => bail!("this is {kind}, and lab86 runs 16-bit DOS programs"),
+        None => Ok(()),
+    }
+}

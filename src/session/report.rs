@@ -1,0 +1,106 @@
+//! How a run ended, as an exit code and as the JSON of `--report`.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::cpu::Reg;
+use crate::machine::{Fault, Limit, Machine};
+
+const VERSION: u32 = 1;
+
+/// lab86's own exit codes.
+pub mod exit_code {
+    pub const WAITING: u8 = 123;
+    pub const LIMIT: u8 = 124;
+    pub const ERROR: u8 = 125;
+    pub const FAULT: u8 = 126;
+}
+
+#[derive(Clone, Debug)]
+pub enum Ending {
+    Exit(u8),
+    /// For a key, with none left to type.
+    Waiting,
+    Limit(Limit),
+    Fault(Fault),
+    /// It did not build or load.
+    Error(String),
+    /// The user closed the window, left the terminal or sent a signal.
+    Closed,
+}
+
+impl Ending {
+    /// As `stop` gives it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Exit(_) => "exit",
+            Self::Waiting => "waiting",
+            Self::Limit(_) => "limit",
+            Self::Fault(_) => "fault",
+            Self::Error(_) => "error",
+            Self::Closed => "closed",
+        }
+    }
+
+    pub fn exit_code(&self) -> u8 {
+        match self {
+            Self::Exit(code) => *code,
+            Self::Waiting => exit_code::WAITING,
+            Self::Limit(_) => exit_code::LIMIT,
+            Self::Fault(_) => exit_code::FAULT,
+            Self::Error(_) => exit_code::ERROR,
+            Self::Closed => 0,
+        }
+    }
+
+    pub fn message(&self) -> Option<String> {
+        match self {
+            Self::Exit(_) | Self::Waiting | Self::Closed => None,
+            Self::Limit(limit) => Some(limit.to_string()),
+            Self::Fault(fault) => Some(fault.to_string()),
+            Self::Error(message) => Some(message.clone()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    pub version: u32,
+    pub stop: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    pub exit_code: Option<u8>,
+    pub instructions: u64,
+    pub emulated_ms: f64,
+    pub video_mode: u8,
+    pub registers: BTreeMap<&'static str, u16>,
+    pub keys_left: usize,
+    pub findings: Vec<serde_json::Value>,
+    pub unsupported: Vec<String>,
+}
+
+impl Report {
+    pub(super) fn new(machine: &Machine, ending: &Ending) -> Self {
+        Self {
+            version: VERSION,
+            stop: ending.name(),
+            message: ending.message(),
+            exit_code: if let Ending::Exit(code) = ending { Some(*code) } else { None },
+            instructions: machine.instructions(),
+            emulated_ms: machine.elapsed().as_micros() as f64 / 1000.0,
+            video_mode: machine.video_mode(),
+            registers: registers(machine),
+            keys_left: machine.keys_left(),
+            findings: Vec::new(),
+            unsupported: machine.unsupported().to_vec(),
+        }
+    }
+}
+
+fn registers(machine: &Machine) -> BTreeMap<&'static str, u16> {
+    let cpu = machine.cpu();
+    let named =
+        Reg::GENERAL.into_iter().chain(Reg::SEGMENTS).map(|reg| (reg.name(), cpu.regs.word(reg)));
+    named.chain([("ip", cpu.regs.ip), ("flags", cpu.regs.flags.word(cpu.model))]).collect()
+}
