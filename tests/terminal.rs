@@ -101,3 +101,13 @@ fn headless_output_to_a_terminal_is_utf8_and_only_text() {
         Folder::with_program("mov dx, text\nmov ah, 9\nint 21h\nret\ntext db 82h, 27, ']0;x$'");
     assert!(expect_restored(&start(&folder, SIZE, "p.asm --headless"), 0).starts_with("é←]0;x\n"));
 }
+
+#[test]
+fn a_terminal_that_hangs_up_ends_the_run() {
+    let folder = Folder::with_program("jmp $");
+    let tmux = start(&folder, SIZE, "p.asm --terminal --report r.json");
+    tmux.wait_for("leaves");
+    drop(tmux);
+    let report = || std::fs::read_to_string(folder.join("r.json")).ok();
+    common::wait_for("the report", || report().filter(|report| report.contains("closed")));
+}

@@ -141,7 +141,7 @@ fn alsa(chunks: &Receiver<Vec<i16>>) -> Option<()> {
         ) == 0
         {
             for chunk in chunks {
-                // A pause leaves the device run dry, and it must be started again.
+                // After a pause the device has run dry, and must be started again.
                 let written = write(pcm, chunk.as_ptr(), chunk.len() as c_ulong);
                 if written < 0 && recover(pcm, written as c_int, 1) < 0 {
                     break;

@@ -6,17 +6,37 @@ pub use unix::{catch, end_if_caught, wait_for_stdin, was_caught};
 #[cfg(unix)]
 mod unix {
     use std::sync::atomic::{AtomicUsize, Ordering};
-    use std::sync::{Arc, LazyLock};
 
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
     /// The signal's number, or zero.
-    static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+    static CAUGHT: AtomicUsize = AtomicUsize::new(0);
+
+    /// A run that is stuck, say on a full pipe, is ended by an alarm this long after the signal.
+    const GRACE_SECONDS: u32 = 5;
 
     pub fn catch() {
-        for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
-            // A signal that cannot be caught keeps its usual effect.
-            _ = signal_hook::flag::register_usize(signal, CAUGHT.clone(), signal as usize);
+        for signal in
+            [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter().filter(|&signal| !is_ignored(signal))
+        {
+            let note = move || {
+                if CAUGHT.swap(signal as usize, Ordering::Relaxed) == 0 {
+                    // SAFETY: `alarm` takes no pointers.
+                    unsafe { libc::alarm(GRACE_SECONDS) };
+                }
+            };
+            // SAFETY: a handler may use atomics and `alarm`. A signal that cannot be caught keeps its usual effect.
+            _ = unsafe { signal_hook::low_level::register(signal, note) };
+        }
+    }
+
+    /// As under `nohup`.
+    fn is_ignored(signal: i32) -> bool {
+        // SAFETY: all zeroes is a valid `sigaction`, and with no new action this only reads.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+                && action.sa_sigaction == libc::SIG_IGN
         }
     }
 

@@ -11,6 +11,7 @@ use crate::machine::keys::Keystroke;
 const SHIFT: [u16; 2] = [0x2A, 0x36];
 const CTRL: [u16; 2] = [0x1D, 0xE01D];
 const ALT: [u16; 2] = [0x38, 0xE038];
+const KEYPAD: std::ops::RangeInclusive<u16> = 0x47..=0x53;
 const UP: u16 = 0xE048;
 const DOWN: u16 = 0xE050;
 
@@ -62,10 +63,12 @@ impl Keyboard {
         // Windows reports AltGr as Ctrl and Alt together.
         let is_typing = ctrl == alt && (!ctrl || key.character != key.label);
         let character = key.character.filter(|character| is_typing && !character.is_control());
+        // The host's Num Lock decides what the keypad does, since the guest's may be out of step with it.
+        let cursor_key = (is_typing && KEYPAD.contains(&code.0)).then_some(0);
         events.push(Event::Input(Input::Key {
             key: *self.held.entry(key.id).or_insert(code),
             pressed: true,
-            character: character.and_then(cp437::from_char),
+            character: character.and_then(cp437::from_char).or(cursor_key),
         }));
     }
 

@@ -3,7 +3,7 @@
 mod input;
 mod paint;
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -89,8 +89,13 @@ impl Terminal {
         Ok(())
     }
 
-    fn read_events(&mut self, mut timeout: Duration, events: &mut Vec<Event>) -> io::Result<()> {
-        while event::poll(std::mem::take(&mut timeout))? {
+    fn read_events(&mut self, timeout: Duration, events: &mut Vec<Event>) -> io::Result<()> {
+        // crossterm would read for ever from a terminal that hung up while it waited.
+        std::thread::sleep(timeout);
+        if !io::stdout().is_terminal() {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        }
+        while event::poll(Duration::ZERO)? {
             match event::read()? {
                 event::Event::Key(key) => self.inputs.key(key, events),
                 event::Event::Mouse(mouse) => events.push(self.inputs.mouse(mouse, &self.grid)),
