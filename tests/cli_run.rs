@@ -155,6 +155,9 @@ fn stdin_and_stdout_act_as_redirections() {
     );
     folder.run(&["p.asm", "--stdin", "in.txt", "--stdout", "./in.txt"]).expect_refusal("inputs");
     assert_eq!(folder.text("in.txt"), "a\r\nb");
+    assert_eq!(folder.run(&["p.asm", "--stdin", "in.txt", "--stdout", "-"]).text(), "a\r\nb");
+    #[cfg(unix)]
+    assert_eq!(folder.run_piped(&["p.asm", "--stdin", "/dev/stdin"], b"a\n.").text(), "a\n.");
 }
 
 #[test]

@@ -67,7 +67,7 @@ impl Synth {
                 self.time_out += square(next, BELL_PERIOD) - square(self.now, BELL_PERIOD);
             }
             self.now = next;
-            if next % SAMPLE == 0 {
+            if next.is_multiple_of(SAMPLE) {
                 let level =
                     std::mem::take(&mut self.time_out) as f32 / SAMPLE as f32 - self.resting_level;
                 let sample = (level * LOUDNESS) as i16;

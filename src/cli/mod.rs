@@ -109,6 +109,9 @@ pub fn main() -> ExitCode {
 /// clap's complaint and its tips, without the usage that follows.
 fn one_line(error: &clap::Error) -> String {
     let text = error.to_string();
+    // What follows `--` goes to the guest, so clap's advice to put a misspelt option there misleads.
+    let text: String =
+        text.split_inclusive('\n').filter(|line| !line.contains("tip: to pass")).collect();
     let is_complaint =
         |paragraph: &&str| !paragraph.starts_with("Usage:") && !paragraph.starts_with("For more");
     let flatten = |paragraph: &str| paragraph.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -118,7 +121,7 @@ fn one_line(error: &clap::Error) -> String {
         .take_while(is_complaint)
         .map(flatten)
         .collect();
-    format!("{} (see --help)", paragraphs.join("; "))
+    format!("{} (see --help)", paragraphs.join("; ").trim_end_matches([';', ' ']))
 }
 
 #[cfg(test)]

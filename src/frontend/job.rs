@@ -142,8 +142,7 @@ impl Job {
         }
         let cannot_write = |path: &Path| format!("cannot write {}", path.display());
         let stdout = outputs
-            .stdout
-            .as_deref()
+            .stdout_file()
             .map(|path| File::create(path).with_context(|| cannot_write(path)));
         let wav = outputs
             .audio

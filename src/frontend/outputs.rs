@@ -38,6 +38,11 @@ impl Outputs {
         [&self.screen, &self.screenshot, &self.report].into_iter().flatten()
     }
 
+    /// The file that DOS's standard output goes to, unless that is lab86's own stdout.
+    pub fn stdout_file(&self) -> Option<&Path> {
+        self.stdout.as_deref().filter(|&path| path != Path::new(STDOUT))
+    }
+
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         self.results().chain(&self.audio).chain(&self.stdout)
     }

@@ -1,5 +1,7 @@
 //! Reads a program's file, and says what it is when it is not a DOS program.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
@@ -19,10 +21,20 @@ const FOREIGN: [(&[u8], &str); 7] = [
     (b"%PDF-", "a PDF document"),
 ];
 
-/// A whole file, which may be empty.
+/// A whole ordinary file, which may be empty.
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
     ensure!(!path.is_dir(), "this is a folder; name a file in it");
-    let bytes = HostFiles.read(path, MAX_FILE_BYTES + 1)?;
+    within_limit(HostFiles.read(path, MAX_FILE_BYTES + 1)?)
+}
+
+/// A program's standard input, which may also be a pipe or a device.
+pub fn read_input(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    within_limit(bytes)
+}
+
+fn within_limit(bytes: Vec<u8>) -> Result<Vec<u8>> {
     ensure!(
         bytes.len() as u64 <= MAX_FILE_BYTES,
         "the file is too large: the limit is {} MiB",

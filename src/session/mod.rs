@@ -12,7 +12,7 @@ mod tools;
 
 use anyhow::{Context, Result};
 
-pub use inspect::read_file as read_input;
+pub use inspect::read_input;
 pub use locate::{Located, Target, folder_of, locate, locate_modules};
 pub use program::{Program, build, extension, output_path};
 pub use report::{Ending, Report, exit_code};

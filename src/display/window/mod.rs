@@ -93,8 +93,11 @@ impl Window {
             ..Default::default()
         };
         // Scripts find the window by its title, so it gets that only once it is listening.
-        let mut window = minifb::Window::new("", width, height, options)
-            .map_err(|error| anyhow!("{error:?}"))?;
+        let mut window =
+            minifb::Window::new("", width, height, options).map_err(|error| match error {
+                minifb::Error::WindowCreate(cause) => anyhow!(cause),
+                other => anyhow!("{other}"),
+            })?;
         window.set_target_fps(0);
         let mut window = Self {
             surface: Surface::new(window)?,
