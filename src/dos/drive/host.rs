@@ -163,10 +163,8 @@ fn is_safe_on_host(name: Name) -> bool {
         name.stem(),
         b"CONIN$" | b"CONOUT$" | [b'C', b'O', b'M', _] | [b'L', b'P', b'T', _]
     );
-    name.is_well_formed()
-        && !name.is_pattern()
-        && !name.is_device()
-        && !(cfg!(windows) && is_windows_device)
+    let is_device = name.is_device() || cfg!(windows) && is_windows_device;
+    name.is_well_formed() && !name.is_pattern() && !is_device
 }
 
 fn local_stamp(time: SystemTime) -> Stamp {

@@ -45,7 +45,7 @@ fn dos_text(file: &[u8]) -> Vec<u8> {
         _ => match str::from_utf8(file) {
             Ok(text)
                 if text.chars().all(|c| {
-                    c > '\u{7FF}' || c < '\u{250}' || crate::cp437::from_char(c).is_some()
+                    !('\u{250}'..='\u{7FF}').contains(&c) || crate::cp437::from_char(c).is_some()
                 }) =>
             {
                 encode(text)
@@ -63,7 +63,7 @@ impl Script {
             match line.trim_ascii_start() {
                 [] => {}
                 [b':', label @ ..] => {
-                    drop(labels.entry(to_upper(first_word(label).0)).or_insert(lines.len()))
+                    labels.entry(to_upper(first_word(label).0)).or_insert(lines.len());
                 }
                 line => lines.push(line.to_vec()),
             }
