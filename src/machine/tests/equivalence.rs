@@ -1,0 +1,103 @@
+//! Chains of cached ops, and single steps with nothing cached, must be the same machine.
+
+use crate::cpu::{Model, Observer};
+use crate::machine::testing::{assemble, load_image};
+use crate::machine::{Config, Limits, Machine, Stop, Watcher};
+use proptest::prelude::*;
+use proptest::test_runner::{RngAlgorithm, TestRng, TestRunner};
+use std::sync::LazyLock;
+
+const STEPS: u64 = 4000;
+
+/// Starts a timer whose handler counts in BP, and sends every exception back to the code at `body`.
+static PROLOGUE: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let source = "cpu 8086 | org 100h | xor ax, ax | mov es, ax | xor di, di | mov cx, 8 \
+        | .vector: mov ax, fault | stosw | mov ax, cs | stosw | loop .vector | mov ax, tick | stosw | mov ax, cs | stosw \
+        | mov al, 34h | out 43h, al | mov al, 67 | out 40h, al | mov al, 0 | out 40h, al \
+        | push cs | pop es | mov si, body | mov di, body + 40 | mov bx, body + 20 | mov cx, 30 | jmp body \
+        | tick: inc bp | push ax | mov al, 20h | out 20h, al | pop ax | iret \
+        | fault: sti | inc ax | align 256 | body:";
+    assemble(source).image
+});
+
+/// Instructions as bytes, since most of what they are is random. The program lies at 200h to 2FFh.
+fn instruction() -> impl Strategy<Value = Vec<u8>> {
+    let byte = any::<u8>;
+    let one_of = |opcodes: &'static [u8]| proptest::sample::select(opcodes);
+    prop_oneof![
+        6 => (0u8..8, 0u8..4, byte()).prop_map(|(operation, form, modrm)| vec![operation << 3 | form, modrm | 0xC0]),
+        4 => (one_of(&[0x80, 0x83, 0xC0, 0xC6]), byte(), byte()).prop_map(|(opcode, modrm, value)| vec![opcode, modrm & 0x3D, value]),
+        3 => (one_of(&[0x01, 0x03, 0x39, 0x3B, 0x85, 0x87, 0x88, 0x8B, 0xD1, 0xD3, 0xF7]), byte()).prop_map(|(opcode, modrm)| vec![opcode, modrm | 0x10]),
+        4 => (0x40u8..0x60).prop_map(|opcode| vec![opcode]),
+        6 => (0x70u8..0x80, -24i8..12).prop_map(|(opcode, distance)| vec![opcode, distance as u8]),
+        2 => (one_of(&[0xE0, 0xE2, 0xE3, 0xEB]), -24i8..12).prop_map(|(opcode, distance)| vec![opcode, distance as u8]),
+        // Writes into the program itself.
+        4 => (one_of(&[0x00, 0x01, 0x88, 0x89]), 0u8..8, byte()).prop_map(|(opcode, reg, low)| vec![opcode, reg << 3 | 6, low / 2, 2]),
+        3 => (byte(), one_of(&[0xF2, 0xF3, 0x90]), one_of(&[0xA4, 0xA5, 0xA6, 0xA7, 0xAA, 0xAB, 0xAC, 0xAE, 0xAF]))
+            .prop_map(|(count, prefix, opcode)| vec![0xB9, count, 0, prefix, opcode]),
+        2 => (one_of(&[0xBE, 0xBF]), byte(), one_of(&[0x02, 0x30, 0x31, 0xFF])).prop_map(|(opcode, low, high)| vec![opcode, low, high]),
+        2 => one_of(&[0x16, 0x17, 0x66, 0x9C, 0x9D, 0xC3, 0xF5, 0xFA, 0xFB, 0xFC, 0xFD]).prop_map(|opcode| vec![opcode]),
+        1 => (0u8..8).prop_map(|distance| vec![0xE8, distance, 0]),
+        1 => byte().prop_map(|opcode| vec![opcode]),
+    ]
+}
+
+struct EveryStep;
+
+impl Observer for EveryStep {
+    fn wants_every_step(&self) -> bool {
+        true
+    }
+}
+
+impl Watcher for EveryStep {}
+
+fn step_without_a_cache(machine: &mut Machine) {
+    loop {
+        machine.forget_decoded_code();
+        let until = if machine.sleep.is_some() { machine.devices.next_event() } else { 0 };
+        if !matches!(machine.run(until.max(machine.now() + 1), Some(&mut EveryStep)), Stop::Budget)
+        {
+            return;
+        }
+    }
+}
+
+#[test]
+fn cached_chains_and_single_steps_agree_on_random_programs() {
+    let settings = ProptestConfig {
+        cases: 120,
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..ProptestConfig::default()
+    };
+    let mut runner =
+        TestRunner::new_with_rng(settings, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+    let programs = (proptest::collection::vec(instruction(), 10..50), any::<bool>());
+    let result = runner.run(&programs, |(instructions, is_8086)| {
+        let mut image = [PROLOGUE.clone(), instructions.concat()].concat();
+        let back = (PROLOGUE.len() as u16).wrapping_sub(image.len() as u16 + 3);
+        image.extend([0xE9, back as u8, (back >> 8) as u8]);
+        let limits = Limits {
+            instructions: Some(STEPS),
+            time: Some(std::time::Duration::from_millis(100)),
+            output: None,
+        };
+        let model = if is_8086 { Model::I8086 } else { Model::I386 };
+        let mut chained = load_image(&Config { model, limits, ..Config::default() }, image);
+        let mut stepped = chained.clone();
+        chained.run_to_stop();
+        step_without_a_cache(&mut stepped);
+        prop_assert_eq!(
+            (chained.instructions(), chained.now()),
+            (stepped.instructions(), stepped.now())
+        );
+        prop_assert_eq!(chained.cpu().regs, stepped.cpu().regs);
+        prop_assert!(
+            chained.cpu().memory.bytes() == stepped.cpu().memory.bytes(),
+            "memory differs"
+        );
+        Ok(())
+    });
+    result.unwrap();
+}
