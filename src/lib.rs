@@ -4,6 +4,7 @@ mod audio;
 mod bare;
 mod bios;
 mod calendar;
+mod check;
 mod cli;
 mod cp437;
 mod cpu;

@@ -73,9 +73,12 @@ pub mod mark {
     pub const WATCH_READ: u8 = 8;
     /// An observer wants to see the instructions that write this byte.
     pub const WATCH_WRITE: u8 = 16;
+    /// A second pair, so that the checker and a debugger can each clear their own.
+    pub const CHECK_READ: u8 = 32;
+    pub const CHECK_WRITE: u8 = 64;
 
-    pub(super) const ON_READ: u8 = ELSEWHERE | WATCH_READ;
-    pub(super) const ON_WRITE: u8 = !WATCH_READ;
+    pub(super) const ON_READ: u8 = ELSEWHERE | WATCH_READ | CHECK_READ;
+    pub(super) const ON_WRITE: u8 = !(WATCH_READ | CHECK_READ);
 }
 
 /// Whatever answers in [`VIDEO_WINDOW`].
@@ -96,6 +99,21 @@ pub enum Touch {
         old: u8,
         new: u8,
     },
+}
+
+impl Touch {
+    pub fn address(self) -> Linear {
+        let (Self::Read { address } | Self::Write { address, .. }) = self;
+        address
+    }
+
+    pub fn read(self) -> Option<Linear> {
+        matches!(self, Self::Read { .. }).then_some(self.address())
+    }
+
+    pub fn written(self) -> Option<Linear> {
+        matches!(self, Self::Write { .. }).then_some(self.address())
+    }
 }
 
 /// What is plugged in besides RAM.
@@ -263,11 +281,17 @@ impl Memory {
     }
 
     /// Starts or stops keeping [`Touch`]es, and drops those kept so far.
+    #[inline]
     pub fn keep_touches(&mut self, keep: bool) {
         match &mut self.touches {
             Some(touches) if keep => touches.clear(),
             touches => *touches = keep.then(Vec::new),
         }
+    }
+
+    #[inline(always)]
+    pub fn has_touches(&self) -> bool {
+        self.touches.as_ref().is_some_and(|touches| !touches.is_empty())
     }
 
     /// The touches since the last call.

@@ -172,7 +172,9 @@ impl RunOptions {
     /// With every default filled in.
     pub fn resolve(self) -> frontend::Options {
         let InputOptions { keys, stdin, stdout, dir } = self.input;
-        let ResultOptions { screen, screenshot, capture, report, audio, .. } = self.results;
+        let ResultOptions { screen, screenshot, capture, report, audio, check, no_check } =
+            self.results;
+        let check = (check || no_check).then_some(check);
         let capture =
             if capture == Moment::BeforeClear { Capture::BeforeClear } else { Capture::Last };
         let outputs = Outputs { screen, screenshot, report, audio, stdout, capture };
@@ -192,6 +194,16 @@ impl RunOptions {
         config.record_sound = outputs.audio.is_some()
             || matches!(frontend, Frontend::Window | Frontend::WindowOrTerminal);
         let (is_paced, toolchain) = (self.machine.speed.is_paced, self.nasm.toolchain());
-        frontend::Options { frontend, config, is_paced, keys, stdin, dir, toolchain, outputs }
+        frontend::Options {
+            frontend,
+            config,
+            is_paced,
+            check,
+            keys,
+            stdin,
+            dir,
+            toolchain,
+            outputs,
+        }
     }
 }

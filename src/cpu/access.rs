@@ -89,6 +89,12 @@ pub struct Careful<'a> {
 }
 
 impl Careful<'_> {
+    /// Whether an access to plain RAM can be left out of what an observer is told.
+    #[inline(always)]
+    fn may_go_unseen(&self) -> bool {
+        !self.is_stepped && !self.memory.has_touches()
+    }
+
     #[inline(never)]
     fn read_bytes(&mut self, at: Far, count: u16) -> u32 {
         (0..count).fold(0, |value, i| {
@@ -106,11 +112,16 @@ impl Careful<'_> {
 
 impl Access for Careful<'_> {
     fn read<W: Width>(&mut self, at: Far) -> Result<W, Abort> {
-        Ok(W::cut(self.read_bytes(at, W::BYTES)))
+        match W::read_plain(&self.memory, at) {
+            Some(value) if self.may_go_unseen() => Ok(value),
+            _ => Ok(W::cut(self.read_bytes(at, W::BYTES))),
+        }
     }
 
     fn write<W: Width>(&mut self, at: Far, value: W) -> Result<(), Abort> {
-        self.write_bytes(at, W::BYTES, value.wide());
+        if !self.may_go_unseen() || W::modify_plain(&mut self.memory, at, |_| value).is_none() {
+            self.write_bytes(at, W::BYTES, value.wide());
+        }
         Ok(())
     }
 

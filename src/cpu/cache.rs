@@ -8,7 +8,7 @@
 use super::chain::{self, CarefulHandler, Handler};
 use super::decode::{self, MAX_LENGTH};
 use super::op::{Op, UNLINKED};
-use super::{Bus, Cpu, Observer, select};
+use super::{Bus, Cpu, Interest, Observer, select};
 use crate::memory::{Far, Linear, MEGABYTE, mark};
 use iced_x86::{FlowControl, Instruction};
 
@@ -26,8 +26,7 @@ pub struct Source {
     pub careful: CarefulHandler,
     /// The op's handler when it is not fused with the next.
     pub alone: Handler,
-    /// False for an op that is no instruction, or that an observer wants.
-    fusable: bool,
+    pub interest: Interest,
 }
 
 type Watcher<'a, 'o> = Option<&'a (dyn Observer + 'o)>;
@@ -146,7 +145,7 @@ impl Cache {
     /// Gives the op at `index` a handler that does the next op too, where there is one.
     fn fuse(&mut self, index: usize) {
         let (first, second) = (&self.sources[index], &self.sources[index + 1]);
-        let fused = (first.fusable && second.fusable)
+        let fused = (first.interest.max(second.interest) == Interest::None)
             .then(|| select::fused(&first.instruction, &self.ops[index], &second.instruction));
         self.ops[index].run = fused.flatten().unwrap_or(first.alone);
     }
@@ -221,9 +220,9 @@ fn translate(
 ) -> (Op, Source) {
     let op = decode::operands(&instruction, at.segment, position);
     let select::Handlers { fast, careful } = select::handlers(&instruction, &op, cpu);
-    let wanted = observer.is_some_and(|observer| observer.wants(at, &instruction));
-    let run = if wanted { chain::with_care } else { fast };
-    (Op { run, ..op }, Source { instruction, careful, alone: run, fusable: !wanted })
+    let interest = observer.map_or(Interest::None, |observer| observer.wants(at, &instruction));
+    let run = if interest == Interest::None { fast } else { chain::with_care };
+    (Op { run, ..op }, Source { instruction, careful, alone: run, interest })
 }
 
 /// An op that is no instruction, and only leads to `to`.
@@ -233,5 +232,5 @@ fn placeholder(run: Handler, to: Far, position: u8) -> (Op, Source) {
     let blank = decode::operands(&instruction, to.segment, position);
     let op = Op { run, immediate: to.offset.into(), link: UNLINKED, ..blank };
     let careful = select::INVALID.careful;
-    (op, Source { instruction, careful, alone: run, fusable: false })
+    (op, Source { instruction, careful, alone: run, interest: Interest::None })
 }

@@ -8,7 +8,8 @@
 use super::access::{Abort, Careful, Fast};
 use super::cache::{Cache, Source};
 use super::op::{Flow, Op, Step, UNLINKED};
-use super::{Bus, Cause, Cpu, Exception, Exit, Model, Observer, Verdict, vector};
+use super::{Bus, Cause, Cpu, Exception, Exit, Interest, Model, Observer, Verdict, vector};
+use crate::memory::Far;
 
 /// Runs the first op of the slice, and whatever follows it.
 pub type Handler = fn(&mut Cpu, &[Op], &mut Env);
@@ -185,24 +186,32 @@ fn execute(cpu: &mut Cpu, op: &Op, source: &Source, env: &mut Env) -> Flow {
     step.unwrap_or_else(|abort| raise(cpu, source, env, abort))
 }
 
-#[inline(never)]
+#[inline(always)]
 fn execute_observed(cpu: &mut Cpu, op: &Op, source: &Source, env: &mut Env) -> Flow {
-    let instruction = &source.instruction;
-    cpu.regs.ip = instruction.ip16();
-    if env.observer.as_mut().is_some_and(|o| o.before(cpu, instruction) == Verdict::Pause) {
-        cpu.exit = Some(Exit::Paused);
-        env.stepped = false;
-        return Flow::Leave;
+    let (instruction, at) = (&source.instruction, Far::new(op.cs, source.instruction.ip16()));
+    if source.interest == Interest::Everything || cpu.is_stepped {
+        cpu.regs.ip = at.offset;
+        let verdict = env.observer.as_mut().map(|o| o.before(cpu, instruction, source.interest));
+        if verdict == Some(Verdict::Pause) {
+            cpu.exit = Some(Exit::Paused);
+            env.stepped = false;
+            return Flow::Leave;
+        }
     }
-    cpu.memory.keep_touches(true);
     let flow = execute(cpu, op, source, env);
     let Some(observer) = &mut env.observer else { return flow };
-    let touches = cpu.memory.take_touches();
-    if observer.after(cpu, instruction, &touches) == Verdict::Pause {
+    let (verdict, may_want_steps) = if cpu.memory.has_touches() {
+        let touches = cpu.memory.take_touches();
+        let verdict = observer.after(cpu, at, instruction, &touches);
+        cpu.memory.recycle_touches(touches);
+        (verdict, true)
+    } else {
+        (observer.after(cpu, at, instruction, &[]), source.interest == Interest::Everything)
+    };
+    if verdict == Verdict::Pause {
         cpu.exit.get_or_insert(Exit::Paused);
     }
-    cpu.memory.recycle_touches(touches);
-    if observer.wants_every_step() { Flow::Leave } else { flow }
+    if may_want_steps && observer.wants_every_step() { Flow::Leave } else { flow }
 }
 
 #[cold]

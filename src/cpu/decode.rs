@@ -121,6 +121,11 @@ pub(super) fn operands(instruction: &Instruction, cs: u16, position: u8) -> Op {
     op
 }
 
+/// The address of the instruction's memory operand.
+pub fn memory_operand(instruction: &Instruction, regs: &super::Registers) -> Far {
+    operands(instruction, 0, 0).memory(regs)
+}
+
 /// The register's place in [`super::Registers`]; `Zero` for none, or one that is not there.
 pub fn register(register: Register) -> Reg {
     let number = |first: Register| register as usize - first as usize;

@@ -22,7 +22,7 @@ mod select;
 mod width;
 
 pub use cache::Cache;
-pub use observer::{Cause, Observer, Verdict};
+pub use observer::{Cause, Interest, Observer, Verdict};
 pub use registers::{Reg, Registers};
 
 use crate::memory::{Linear, Mapped, Memory};
@@ -96,6 +96,8 @@ pub struct Cpu {
     shadow: u64,
     /// The time at which a `rep` was last cut short.
     repeat_cut: u64,
+    /// Whether the observer wants every step.
+    is_stepped: bool,
     deadline: u64,
     /// A block may be entered only up to this time.
     chain_limit: u64,
@@ -115,6 +117,7 @@ impl Cpu {
             fpu: has_fpu.then(Box::default),
             shadow: u64::MAX,
             repeat_cut: u64::MAX,
+            is_stepped: false,
             deadline: 0,
             chain_limit: 0,
             exit: None,

@@ -9,10 +9,19 @@ use super::Cpu;
 use crate::memory::{Far, Touch};
 use iced_x86::Instruction;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     Continue,
     Pause,
+}
+
+/// How much of an instruction an observer wants to be shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Interest {
+    None,
+    /// Only [`Observer::after`], which is cheaper.
+    Result,
+    Everything,
 }
 
 /// Why the CPU entered an interrupt handler, other than by an `int` instruction.
@@ -27,22 +36,32 @@ pub enum Cause {
 #[allow(unused_variables)]
 pub trait Observer {
     /// Asked once, when the instruction is decoded. After a change of mind, clear the cache.
-    fn wants(&self, at: Far, instruction: &Instruction) -> bool {
-        false
+    fn wants(&self, at: Far, instruction: &Instruction) -> Interest {
+        Interest::None
     }
 
-    /// Asked again after every instruction that was shown. A `rep` then runs one round at a time.
+    /// Asked again after each service, and after an instruction that was wanted whole or touched
+    /// marked memory. Then `before` is called for all, and a `rep` runs one round at a time.
     fn wants_every_step(&self) -> bool {
         false
     }
 
-    /// CS:IP is at the instruction. After a pause it is shown again, at the same clock.
-    fn before(&mut self, cpu: &mut Cpu, instruction: &Instruction) -> Verdict {
+    /// Only for [`Interest::Everything`], or while every step is wanted. CS:IP is at the instruction.
+    /// After a pause it is shown again, at the same clock.
+    /// `interest` is what [`Self::wants`] said of it.
+    fn before(&mut self, cpu: &mut Cpu, instruction: &Instruction, interest: Interest) -> Verdict {
         Verdict::Continue
     }
 
-    /// `touches` leaves out the unmarked memory that a `rep` handled in bulk.
-    fn after(&mut self, cpu: &mut Cpu, instruction: &Instruction, touches: &[Touch]) -> Verdict {
+    /// The instruction was `at`. While every step is wanted `touches` is complete; otherwise it
+    /// leaves out accesses to unmarked memory, unless the same instruction touched marked memory first.
+    fn after(
+        &mut self,
+        cpu: &mut Cpu,
+        at: Far,
+        instruction: &Instruction,
+        touches: &[Touch],
+    ) -> Verdict {
         Verdict::Continue
     }
 

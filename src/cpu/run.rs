@@ -22,6 +22,7 @@ impl Cpu {
         deadline: u64,
     ) -> Exit {
         while self.clock < deadline {
+            self.memory.keep_touches(observer.is_some());
             if self.memory.has_changed_code() {
                 cache.refresh(self, observer.as_deref());
             }
@@ -30,6 +31,7 @@ impl Cpu {
             }
             let start = cache.find(self, bus, observer.as_deref());
             let every_step = observer.as_ref().is_some_and(|o| o.wants_every_step());
+            self.is_stepped = every_step;
             let trapping = self.regs.flags.trap;
             self.deadline = if every_step || trapping { self.clock + 1 } else { deadline };
 

@@ -93,7 +93,6 @@ impl Dos {
                 );
             }
             entries.extend(self.drive.list(&directory)?);
-            self.listed += entries.len();
             entries.retain(|entry| entry.name.matches(&name));
         } else {
             match self.entry(pattern) {

@@ -105,8 +105,6 @@ pub struct Dos {
     files: handles::FileTable,
     fcb_paths: fcb::OpenPaths,
     searches: find::Searches,
-    /// How many directory entries the running service has had listed.
-    listed: usize,
     console: console::Console,
     detours: Vec<hooks::Detour>,
     shells: Vec<shell::Shell>,
@@ -135,7 +133,6 @@ impl Dos {
             files: handles::FileTable::new(streams),
             fcb_paths: fcb::OpenPaths::default(),
             searches: find::Searches::default(),
-            listed: 0,
             console: console::Console::default(),
             detours: Vec::new(),
             shells: Vec::new(),
@@ -173,7 +170,6 @@ impl Dos {
             return Some(self.end_detour(call));
         }
         let next = dispatch::enter(self, entry, call)?.unwrap_or_else(|next| next);
-        call.add_work(std::mem::take(&mut self.listed) * drive::REQUEST_WORK);
         Some(self.show_then(call, entry, next))
     }
 
@@ -197,6 +193,10 @@ impl Dos {
 
     pub fn drive_mut(&mut self) -> &mut dyn Drive {
         self.drive.as_mut()
+    }
+
+    pub fn replace_drive(&mut self, drive: Box<dyn Drive>) {
+        self.drive = drive;
     }
 
     /// A whole file, by a path as [`Self::resolve`] takes it.

@@ -20,6 +20,8 @@ pub struct Options {
     pub frontend: Frontend,
     pub config: Config,
     pub is_paced: bool,
+    /// Whether to look for bugs; if none, only in a program built from source.
+    pub check: Option<bool>,
     pub keys: Option<String>,
     pub stdin: Option<PathBuf>,
     pub dir: Option<PathBuf>,
@@ -45,6 +47,8 @@ pub struct Run {
     synth: Synth,
     /// How many of the unsupported services have been warned about.
     warned: usize,
+    /// How many of the findings have been told.
+    told: usize,
 }
 
 /// What came of a stretch of a run.
@@ -129,6 +133,10 @@ impl Job {
         let Options { config, stdin, dir, outputs, .. } = &self.options;
         let mut setup = Setup::on_host(&program, dir.as_deref(), config.clone())?;
         setup.arguments.clone_from(&self.arguments);
+        setup.check = self
+            .options
+            .check
+            .unwrap_or(program.map.as_ref().is_some_and(|map| !map.spans().is_empty()));
         setup.toolchain = self.options.toolchain.clone();
         setup.streams.redirect_stdout = outputs.stdout.is_some();
         if let Some(path) = stdin {
@@ -149,7 +157,14 @@ impl Job {
             .as_deref()
             .map(|path| WavFile::create(path).with_context(|| cannot_write(path)));
         let synth = Synth::new(session.machine().timebase());
-        Ok(Run { session, stdout: stdout.transpose()?, wav: wav.transpose()?, synth, warned: 0 })
+        Ok(Run {
+            session,
+            stdout: stdout.transpose()?,
+            wav: wav.transpose()?,
+            synth,
+            warned: 0,
+            told: 0,
+        })
     }
 
     fn watch_for_cure(&mut self, error: &anyhow::Error) {
@@ -175,6 +190,8 @@ impl Job {
             progress =
                 Progress::Ended(Ending::Error(format!("cannot write the --stdout file: {error}")));
         }
+        self.messages.extend(run.session.findings()[run.told..].iter().map(ToString::to_string));
+        run.told = run.session.findings().len();
         for name in &run.session.machine().unsupported()[run.warned..] {
             self.say(&format!(
                 "warning: {name} is not supported, and was answered as a PC without it would"
@@ -191,8 +208,9 @@ impl Job {
 
     /// Says why the run stopped, writes its results, and gives the exit code.
     pub(super) fn finish(&mut self, run: &mut Run, ending: &Ending) -> u8 {
-        if let Some(message) = ending.message() {
-            self.say(&message);
+        let report = run.session.report(ending);
+        if let Some(message) = &report.message {
+            self.say(message);
         }
         if run.wav.as_ref().is_some_and(WavFile::is_full) {
             self.say(&format!(
@@ -200,7 +218,7 @@ impl Job {
                 WavFile::MAX_MINUTES
             ));
         }
-        let mut failures = self.options.outputs.write(&run.session, &run.session.report(ending));
+        let mut failures = self.options.outputs.write(&run.session, &report);
         failures.extend(
             run.wav
                 .take()

@@ -12,13 +12,15 @@ mod screen;
 mod stop;
 #[cfg(test)]
 pub mod testing;
+#[cfg(test)]
+mod tests;
 mod typist;
 mod watcher;
 
 pub use limits::{Limit, Limits};
 pub use screen::{Capture, Screen};
 pub use stop::{Fault, FaultKind, Stop};
-pub use watcher::{ServiceEnd, Watcher};
+pub use watcher::{Both, ServiceEnd, Watcher};
 
 use crate::bios::{self, Bios, Call};
 use crate::calendar::{DEFAULT_START, DateTime};
@@ -28,8 +30,8 @@ use crate::devices::mouse::Report;
 use crate::devices::speaker::Sound;
 use crate::devices::vga::Vga;
 use crate::devices::{Devices, Timebase};
-use crate::dos::{Dos, Drive, Launch, Streams};
-use crate::memory::{Layout, Memory};
+use crate::dos::{Dos, Drive, Launch, MemoryDrive, Streams};
+use crate::memory::{Layout, Linear, Memory};
 use keys::Script;
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -112,6 +114,7 @@ pub struct Machine {
     devices: Devices,
     bios: Bios,
     dos: Option<Dos>,
+    image_base: Linear,
     limits: Limits,
     typist: typist::Typist,
     idle: idle::IdleWatch,
@@ -149,7 +152,14 @@ impl Machine {
         if config.record_sound {
             devices.speaker.listen();
         }
+        // A program starts with DS at its PSP, and a boot sector at its own first byte.
+        let image_base = if dos.is_some() {
+            Linear::from(cpu.regs.ds()) * 16 + 0x100
+        } else {
+            cpu.regs.cs_ip().linear()
+        };
         Ok(Self {
+            image_base,
             cpu,
             cache: Cache::default(),
             devices,
@@ -263,6 +273,20 @@ impl Machine {
     pub fn set_limits(&mut self, limits: Limits) {
         self.limits = limits;
         self.chores_due = 0;
+    }
+
+    /// A copy that can be run on to see what would happen, as its drive is empty and in memory.
+    pub fn rehearsal(&self) -> Self {
+        let mut copy = self.clone();
+        if let Some(dos) = &mut copy.dos {
+            dos.replace_drive(Box::new(MemoryDrive::default()));
+        }
+        copy
+    }
+
+    /// Where the first byte of the program's image, or of the boot sector, was loaded.
+    pub fn image_base(&self) -> Linear {
+        self.image_base
     }
 
     /// Forgets all decoded code. Needed when a watcher joins, or changes its mind about what it wants.

@@ -2,9 +2,10 @@
 
 use crate::bios::Outcome;
 use crate::bios::rom::Entry;
-use crate::cpu::{Cpu, Observer, Verdict};
+use crate::cpu::{Cause, Cpu, Interest, Observer, Verdict};
 use crate::dos::Event;
-use crate::memory::Touch;
+use crate::memory::{Far, Touch};
+use iced_x86::Instruction;
 
 pub struct ServiceEnd<'a> {
     pub entry: Entry,
@@ -31,4 +32,51 @@ pub trait Watcher: Observer {
     /// Comes after the end of the service that caused it; the first program's load, as the first
     /// watched run begins.
     fn process_event(&mut self, cpu: &mut Cpu, event: &Event) {}
+}
+
+/// Two watchers as one. Each is also shown what the other wants, and the first goes first.
+pub struct Both<'a, A: ?Sized, B: ?Sized>(pub &'a mut A, pub &'a mut B);
+
+impl<A: Watcher + ?Sized, B: Watcher + ?Sized> Observer for Both<'_, A, B> {
+    fn wants(&self, at: Far, instruction: &Instruction) -> Interest {
+        self.0.wants(at, instruction).max(self.1.wants(at, instruction))
+    }
+
+    fn wants_every_step(&self) -> bool {
+        self.0.wants_every_step() || self.1.wants_every_step()
+    }
+
+    fn before(&mut self, cpu: &mut Cpu, instruction: &Instruction, interest: Interest) -> Verdict {
+        self.0.before(cpu, instruction, interest).max(self.1.before(cpu, instruction, interest))
+    }
+
+    fn after(
+        &mut self,
+        cpu: &mut Cpu,
+        at: Far,
+        instruction: &Instruction,
+        touches: &[Touch],
+    ) -> Verdict {
+        self.0.after(cpu, at, instruction, touches).max(self.1.after(cpu, at, instruction, touches))
+    }
+
+    fn interrupted(&mut self, cpu: &mut Cpu, vector: u8, cause: Cause) {
+        self.0.interrupted(cpu, vector, cause);
+        self.1.interrupted(cpu, vector, cause);
+    }
+}
+
+impl<A: Watcher + ?Sized, B: Watcher + ?Sized> Watcher for Both<'_, A, B> {
+    fn service_begins(&mut self, cpu: &mut Cpu, entry: Entry) -> Verdict {
+        self.0.service_begins(cpu, entry).max(self.1.service_begins(cpu, entry))
+    }
+
+    fn service_ends(&mut self, cpu: &mut Cpu, end: &ServiceEnd) -> Verdict {
+        self.0.service_ends(cpu, end).max(self.1.service_ends(cpu, end))
+    }
+
+    fn process_event(&mut self, cpu: &mut Cpu, event: &Event) {
+        self.0.process_event(cpu, event);
+        self.1.process_event(cpu, event);
+    }
 }

@@ -18,10 +18,11 @@ pub use program::{Program, build, extension, output_path};
 pub use report::{Ending, Report, exit_code};
 pub use setup::Setup;
 
+use crate::check::{self, Checker, Finding, Symbols};
 use crate::devices::speaker::Sound;
 use crate::dos::MemoryDrive;
 use crate::machine::keys::Script;
-use crate::machine::{Config, Input, Machine, Stop, Watcher};
+use crate::machine::{Both, Config, Input, Machine, Stop, Watcher};
 use crate::toolchain;
 
 /// Why [`Session::run`] returned.
@@ -36,22 +37,35 @@ pub enum Progress {
     Ended(Ending),
 }
 
-#[derive(Clone)]
 pub struct Session {
     machine: Machine,
+    symbols: Symbols,
+    checker: Option<Checker>,
     /// For the shell's `nasm` and `freelink`.
     toolchain: toolchain::Options,
+}
+
+/// A snapshot: the machine, and the checker's state with it.
+impl Clone for Session {
+    fn clone(&self) -> Self {
+        let (mut machine, checker) = (self.machine.clone(), self.checker.clone());
+        if let Some(checker) = &checker {
+            checker.attach(&mut machine);
+        }
+        Self { machine, checker, symbols: self.symbols.clone(), toolchain: self.toolchain.clone() }
+    }
 }
 
 impl Session {
     /// Loads the program, ready to run its first instruction.
     pub fn new(program: &Program, setup: Setup) -> Result<Self> {
-        let (config, toolchain) = (setup.config.clone(), setup.toolchain.clone());
+        let (config, toolchain, check) =
+            (setup.config.clone(), setup.toolchain.clone(), setup.check);
         let machine = setup.boot(program).and_then(|boot| Machine::new(&config, boot));
-        Ok(Self {
-            machine: machine.with_context(|| program.path.display().to_string())?,
-            toolchain,
-        })
+        let mut machine = machine.with_context(|| program.path.display().to_string())?;
+        let symbols = Symbols::new(program.map.clone(), machine.image_base());
+        let checker = check.then(|| Checker::new(symbols.clone(), &mut machine));
+        Ok(Self { machine, symbols, checker, toolchain })
     }
 
     /// A machine with nothing loaded, for the results of a program that did not build.
@@ -66,6 +80,35 @@ impl Session {
         &self.machine
     }
 
+    /// For a debugger's edits, a watcher's marks and a recording's inputs.
+    pub fn machine_mut(&mut self) -> &mut Machine {
+        &mut self.machine
+    }
+
+    pub fn symbols(&self) -> &Symbols {
+        &self.symbols
+    }
+
+    pub fn checker(&self) -> Option<&Checker> {
+        self.checker.as_ref()
+    }
+
+    /// In the order found; none unless [`Setup::check`] was set.
+    pub fn findings(&self) -> &[Finding] {
+        self.checker.as_ref().map_or(&[], Checker::findings)
+    }
+
+    /// The ending's message, and for a fault or a limit the source lines where the program was.
+    pub fn describe(&self, ending: &Ending) -> Option<String> {
+        let stop = match ending {
+            Ending::Fault(fault) => Stop::Fault(fault.clone()),
+            Ending::Limit(limit) => Stop::Limit(*limit),
+            _ => return ending.message(),
+        };
+        let lines = check::explain(&self.machine, &self.symbols, self.checker.as_ref(), &stop);
+        Some(format!("{}\n{lines}", ending.message()?).trim_end().to_owned())
+    }
+
     /// Runs until the step `until` at the latest.
     pub fn run(&mut self, until: u64) -> Progress {
         self.run_watched(until, None)
@@ -73,7 +116,14 @@ impl Session {
 
     /// The one place where the machine runs, and so where watchers join it.
     pub fn run_watched(&mut self, until: u64, watcher: Option<&mut dyn Watcher>) -> Progress {
-        match self.machine.run(until, watcher) {
+        let stop = match (&mut self.checker, watcher) {
+            (Some(checker), Some(watcher)) => {
+                self.machine.run(until, Some(&mut Both(checker, watcher)))
+            }
+            (Some(checker), None) => self.machine.run(until, Some(checker)),
+            (None, watcher) => self.machine.run(until, watcher),
+        };
+        match stop {
             Stop::Budget => Progress::Running,
             Stop::Tool(request) => {
                 if let Some(dos) = self.machine.dos_mut() {
@@ -114,6 +164,6 @@ impl Session {
     }
 
     pub fn report(&self, ending: &Ending) -> Report {
-        Report::new(&self.machine, ending)
+        Report::new(self, ending)
     }
 }

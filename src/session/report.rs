@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::Session;
+use crate::check::{Finding, Location};
 use crate::cpu::Reg;
 use crate::machine::{Fault, Limit, Machine};
 
@@ -76,23 +78,57 @@ pub struct Report {
     pub video_mode: u8,
     pub registers: BTreeMap<&'static str, u16>,
     pub keys_left: usize,
-    pub findings: Vec<serde_json::Value>,
+    pub findings: Vec<ReportedFinding>,
     pub unsupported: Vec<String>,
 }
 
+/// The files and lines are null in a program without source.
+#[derive(Clone, Debug, Serialize)]
+pub struct ReportedFinding {
+    pub kind: &'static str,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+    pub message: String,
+    pub cause_file: Option<String>,
+    pub cause_line: Option<u32>,
+    pub fix: String,
+    /// Physical, of the instruction.
+    pub address: u32,
+}
+
+impl From<&Finding> for ReportedFinding {
+    fn from(finding: &Finding) -> Self {
+        let place = |at: &Option<Location>| at.clone().map(|at| (at.file, at.line)).unzip();
+        let ((file, line), (cause_file, cause_line)) =
+            (place(&finding.location), place(&finding.cause));
+        let (message, fix) = (finding.message.clone(), finding.fix.clone());
+        Self {
+            kind: finding.kind.name(),
+            file,
+            line,
+            message,
+            cause_file,
+            cause_line,
+            fix,
+            address: finding.address,
+        }
+    }
+}
+
 impl Report {
-    pub(super) fn new(machine: &Machine, ending: &Ending) -> Self {
+    pub(super) fn new(session: &Session, ending: &Ending) -> Self {
+        let machine = session.machine();
         Self {
             version: VERSION,
             stop: ending.name(),
-            message: ending.message(),
+            message: session.describe(ending),
             exit_code: if let Ending::Exit(code) = ending { Some(*code) } else { None },
             instructions: machine.instructions(),
             emulated_ms: machine.elapsed().as_micros() as f64 / 1000.0,
             video_mode: machine.video_mode(),
             registers: registers(machine),
             keys_left: machine.keys_left(),
-            findings: Vec::new(),
+            findings: session.findings().iter().map(Into::into).collect(),
             unsupported: machine.unsupported().to_vec(),
         }
     }

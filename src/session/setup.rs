@@ -19,6 +19,8 @@ pub struct Setup {
     pub root: Option<PathBuf>,
     pub arguments: Vec<String>,
     pub streams: Streams,
+    /// Whether to look for bugs.
+    pub check: bool,
     /// For the shell's built-in tools.
     pub toolchain: toolchain::Options,
 }
@@ -31,6 +33,7 @@ impl Setup {
             root: None,
             arguments: Vec::new(),
             streams: Streams::default(),
+            check: false,
             toolchain: Default::default(),
         }
     }

@@ -61,7 +61,7 @@ pub(super) fn cp437_byte(character: char) -> Option<u8> {
 }
 
 /// Text that cannot steer a terminal, cut to `limit` characters.
-pub(super) fn printable(text: &str, limit: usize) -> String {
+pub fn printable(text: &str, limit: usize) -> String {
     let safe = |character: char| match character {
         '\t' => ' ',
         _ if character.is_control() => char::REPLACEMENT_CHARACTER,

@@ -77,6 +77,10 @@ impl Mode {
         Self::numbered(current_mode(memory)).or(Self::numbered(3)).expect("mode 3 exists")
     }
 
+    pub fn is_text(&self) -> bool {
+        self.layout == Layout::Text
+    }
+
     pub(super) fn pages(&self) -> u8 {
         match self.layout {
             Layout::Text => 8,

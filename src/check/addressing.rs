@@ -1,0 +1,133 @@
+//! `missing-org` and `ds-not-set`: labels that are not where the program's addresses say.
+
+use super::finding::{Bug, Kind};
+use super::symbols::Symbols;
+use crate::cpu::{Cpu, Reg, decode};
+use crate::memory::Linear;
+use iced_x86::{Instruction, InstructionInfoFactory, Mnemonic, OpAccess, OpKind, Register};
+
+/// How long a program that leaves DS alone is followed, instruction by instruction.
+const PATIENCE: u64 = 200_000;
+/// The functions of INT 21h that take an address in DS:DX.
+const TAKE_DS_DX: [u8; 17] = [
+    0x09, 0x0A, 0x1A, 0x25, 0x39, 0x3A, 0x3B, 0x3C, 0x3D, 0x3F, 0x40, 0x41, 0x43, 0x4B, 0x4E, 0x56,
+    0x5B,
+];
+
+fn holds_address(symbols: &Symbols, address: Linear) -> bool {
+    symbols.span(address).is_some_and(|span| span.holds_address)
+}
+
+/// Whether the instruction, in a .com program, uses an address that the wrong origin has spoilt.
+pub fn depends_on_wrong_org(symbols: &Symbols, address: Linear, instruction: &Instruction) -> bool {
+    symbols.map.origin().is_some_and(|origin| origin != 0x100)
+        && holds_address(symbols, address)
+        && {
+            // Programs make up for the origin by adding 100h, or by a distance that they keep in BP.
+            let statement = symbols.statement(address);
+            !["100h", "0x100", "0x0100", "256"].iter().any(|origin| statement.contains(origin))
+                && instruction.mnemonic() != Mnemonic::Sub
+                && instruction.memory_base() != Register::BP
+        }
+}
+
+pub fn missing_org(symbols: &Symbols, at: Linear) -> Bug {
+    let origin = symbols.map.origin().unwrap_or(0);
+    let message =
+        format!("this address is counted from {origin:X}h, but DOS loads a .com program at 100h");
+    let fix = if symbols.map.has_org() {
+        "change the `org` to `org 100h`"
+    } else {
+        "put `org 100h` at the top of the file"
+    };
+    Bug::new(Kind::MissingOrg, at, message, fix).caused_by(symbols.base)
+}
+
+/// Follows an .exe from its start for as long as DS points at the PSP.
+#[derive(Clone, Debug)]
+pub struct UnsetDs {
+    psp: u16,
+    start: Linear,
+    /// A bit for each general register that holds a label's offset.
+    pointers: u8,
+}
+
+impl UnsetDs {
+    pub fn at_start(symbols: &Symbols, cpu: &Cpu) -> Option<Self> {
+        let applies = symbols.has_source()
+            && !symbols.map.segments().is_empty()
+            && cpu.regs.cs() != cpu.regs.ds();
+        applies.then(|| Self { psp: cpu.regs.ds(), start: cpu.regs.cs_ip().linear(), pointers: 0 })
+    }
+
+    pub fn is_over(&self, cpu: &Cpu) -> bool {
+        cpu.regs.ds() != self.psp || cpu.clock > PATIENCE
+    }
+
+    fn is_pointer(&self, register: Register) -> bool {
+        register.is_gpr16() && self.pointers & 1 << decode::register(register) as u8 != 0
+    }
+
+    /// The instruction at `at` is about to run.
+    pub fn check(
+        &mut self,
+        symbols: &Symbols,
+        cpu: &Cpu,
+        at: Linear,
+        instruction: &Instruction,
+    ) -> Option<Bug> {
+        let mut factory = InstructionInfoFactory::new();
+        let info = factory.info(instruction);
+        let names_label = holds_address(symbols, at);
+        let has_immediate = instruction.op_kinds().any(|kind| kind == OpKind::Immediate16);
+        let reaches_variable = info.used_memory().iter().any(|memory| {
+            memory.segment() == Register::DS
+                && ((names_label && !has_immediate)
+                    || self.is_pointer(memory.base())
+                    || self.is_pointer(memory.index())
+                    || (names_label
+                        && symbols
+                            .statement(at)
+                            .split(['[', ']'])
+                            .nth(1)
+                            .is_some_and(|inside| symbols.map.label(inside.trim()).is_some())))
+        });
+        let is_dos_call =
+            instruction.mnemonic() == Mnemonic::Int && instruction.immediate8() == 0x21;
+        let passes_variable =
+            is_dos_call && TAKE_DS_DX.contains(&cpu.regs.ah()) && self.is_pointer(Register::DX);
+
+        let is_move = instruction.mnemonic() == Mnemonic::Mov;
+        let loads_pointer = (names_label
+            && (is_move && has_immediate || instruction.mnemonic() == Mnemonic::Lea))
+            || (is_move && self.is_pointer(instruction.op1_register()));
+        for used in info
+            .used_registers()
+            .iter()
+            .filter(|used| used.access() == OpAccess::Write && used.register().is_gpr())
+        {
+            let bit = 1 << decode::register(used.register().full_register32()) as u8;
+            self.pointers = if loads_pointer { self.pointers | bit } else { self.pointers & !bit };
+        }
+        self.pointers &= !(1 << Reg::Sp as u8);
+
+        (reaches_variable || passes_variable).then(|| {
+            let data = symbols
+                .map
+                .segments()
+                .iter()
+                .find(|segment| segment.name.to_ascii_lowercase().contains("data"));
+            let fix = format!(
+                "begin with `mov ax, {}` and `mov ds, ax`",
+                data.map_or("data", |segment| &segment.name)
+            );
+            Bug::new(
+                Kind::DsNotSet,
+                at,
+                "a variable is used while DS still points at the PSP, not at the program's data",
+                fix,
+            )
+            .caused_by(self.start)
+        })
+    }
+}

@@ -1,0 +1,167 @@
+//! A bug that was found, and how it is told.
+
+use super::symbols::{Location, Symbols};
+use crate::memory::Linear;
+use crate::toolchain::printable;
+use std::fmt;
+
+/// Past this many findings of one kind, further ones are left out.
+const LIMIT_PER_KIND: usize = 20;
+const SHOWN_CHARACTERS: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    StackImbalance,
+    SwappedPops,
+    StackOverflow,
+    RanIntoData,
+    MissingOrg,
+    DsNotSet,
+    UnterminatedString,
+    DivideOverflow,
+    UninitialisedRead,
+    VectorNotRestored,
+    MissingEoi,
+    HandlerClobbersRegister,
+    OffScreenPixel,
+    Not8086,
+    UnsupportedService,
+}
+
+impl Kind {
+    /// Its name in messages and reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::StackImbalance => "stack-imbalance",
+            Self::SwappedPops => "swapped-pops",
+            Self::StackOverflow => "stack-overflow",
+            Self::RanIntoData => "ran-into-data",
+            Self::MissingOrg => "missing-org",
+            Self::DsNotSet => "ds-not-set",
+            Self::UnterminatedString => "unterminated-string",
+            Self::DivideOverflow => "divide-overflow",
+            Self::UninitialisedRead => "uninitialised-read",
+            Self::VectorNotRestored => "vector-not-restored",
+            Self::MissingEoi => "missing-eoi",
+            Self::HandlerClobbersRegister => "handler-clobbers-register",
+            Self::OffScreenPixel => "off-screen-pixel",
+            Self::Not8086 => "not-8086",
+            Self::UnsupportedService => "unsupported-service",
+        }
+    }
+
+    /// Whether the program runs wild afterwards, so that later findings would only be echoes.
+    fn derails(self) -> bool {
+        use Kind::*;
+        matches!(self, StackImbalance | StackOverflow | RanIntoData | MissingOrg | Not8086)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub kind: Kind,
+    /// The instruction at which the bug showed.
+    pub address: Linear,
+    /// None in a program without source.
+    pub location: Option<Location>,
+    /// The origin.
+    pub cause: Option<Location>,
+    pub message: String,
+    pub fix: String,
+}
+
+/// A finding before it has its source lines.
+pub struct Bug {
+    pub kind: Kind,
+    pub at: Linear,
+    pub cause: Option<Linear>,
+    pub message: String,
+    pub fix: String,
+}
+
+impl Bug {
+    pub fn new(kind: Kind, at: Linear, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { kind, at, cause: None, message: message.into(), fix: fix.into() }
+    }
+
+    pub fn caused_by(self, cause: impl Into<Option<Linear>>) -> Self {
+        Self { cause: cause.into(), ..self }
+    }
+}
+
+/// The findings of a run, each once.
+#[derive(Clone, Debug, Default)]
+pub struct Findings {
+    pub list: Vec<Finding>,
+    derailed_by: Option<Kind>,
+}
+
+impl Findings {
+    pub fn is_derailed(&self) -> bool {
+        self.derailed_by.is_some()
+    }
+
+    /// Whether a bug of this kind at this instruction would be news.
+    pub fn would_take(&self, kind: Kind, at: Linear) -> bool {
+        let mut same_kind = self.list.iter().filter(|old| old.kind == kind);
+        same_kind.clone().count() < LIMIT_PER_KIND && same_kind.all(|old| old.address != at)
+    }
+
+    pub fn add(&mut self, symbols: &Symbols, bug: Bug) {
+        let Bug { kind, at, cause, message, fix } = bug;
+        let is_echo =
+            self.derailed_by.is_some_and(|first| (first, kind) != (Kind::Not8086, Kind::Not8086));
+        if is_echo || !self.would_take(kind, at) {
+            return;
+        }
+        let (location, cause) =
+            (symbols.location(at), cause.and_then(|cause| symbols.location(cause)));
+        // With source at hand, a bug elsewhere is another program's.
+        let Some(location) =
+            location.or(cause.clone()).map(Some).or((!symbols.has_source()).then_some(None))
+        else {
+            return;
+        };
+        if location.is_some()
+            && self.list.iter().any(|old| old.kind == kind && old.location == location)
+        {
+            return;
+        }
+        if kind.derails() {
+            self.derailed_by = Some(kind);
+        }
+        let cause = cause.or(location.clone());
+        self.list.push(Finding { kind, address: at, location, cause, message, fix });
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", printable(&self.file, SHOWN_CHARACTERS), self.line)
+    }
+}
+
+impl Location {
+    /// The line's text, safe to print.
+    pub fn shown_text(&self) -> String {
+        printable(&self.text, SHOWN_CHARACTERS)
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (kind, message) = (self.kind.name(), printable(&self.message, 2 * SHOWN_CHARACTERS));
+        match &self.location {
+            Some(at) => {
+                writeln!(f, "{at}: {kind}: {message}\n{:>5} | {}", at.line, at.shown_text())?
+            }
+            None => writeln!(f, "address {:05X}: {kind}: {message}", self.address)?,
+        }
+        if let Some(cause) =
+            self.cause.as_ref().filter(|&cause| Some(cause) != self.location.as_ref())
+        {
+            writeln!(f, "  caused at {cause}:\n{:>5} | {}", cause.line, cause.shown_text())?;
+        }
+        write!(f, "  fix: {}", printable(&self.fix, 2 * SHOWN_CHARACTERS))
+    }
+}

@@ -1,0 +1,195 @@
+//! `stack-imbalance`: a return that takes something other than what its call pushed.
+//!
+//! Many honest tricks do just that, so the question asked is whether the program can have meant to
+//! go where it went.
+
+use super::calls::{CallStack, Entrance, Frame, Push};
+use super::finding::{Bug, Kind};
+use super::symbols::Symbols;
+use crate::memory::{Far, Linear};
+use crate::toolchain::Content;
+
+/// A push or pop this many steps before a return belongs with it.
+const RECENT: u64 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    Ret,
+    Retf { dropped: u16 },
+    Iret,
+}
+
+#[derive(Clone, Copy)]
+pub struct Return {
+    pub way: Way,
+    pub at: Linear,
+    /// Where it took its address from.
+    pub slot: Far,
+    pub target: Far,
+    pub step: u64,
+}
+
+pub fn check(symbols: &Symbols, calls: &CallStack, this: Return) -> Option<Bug> {
+    let Some(frame) = calls.frames.last().filter(|frame| frame.slot.segment == this.slot.segment)
+    else {
+        let bug = this.bug("has no call to return from", "end the program with `mov ax, 4C00h` and `int 21h`, and enter a routine with `call`, not `jmp`");
+        return (calls.frames.is_empty() && leads_nowhere(symbols, this.target))
+            .then(|| bug.caused_by(calls.push_at(this.slot).map(|push| push.by)));
+    };
+    match this.slot.offset.cmp(&frame.slot.offset) {
+        std::cmp::Ordering::Equal => at_its_slot(symbols, frame, this),
+        _ if this.target == frame.return_to && frame.entrance != Entrance::Start => None,
+        std::cmp::Ordering::Less => left_over(symbols, frame, calls.push_at(this.slot), this),
+        std::cmp::Ordering::Greater => taken_too_much(symbols, calls, frame, this),
+    }
+}
+
+impl Return {
+    fn bug(&self, what: &str, fix: &str) -> Bug {
+        let name = match self.way {
+            Way::Ret => "ret",
+            Way::Retf { .. } => "retf",
+            Way::Iret => "iret",
+        };
+        Bug::new(Kind::StackImbalance, self.at, format!("this `{name}` {what}"), fix)
+    }
+}
+
+/// Whether the source says that there is no instruction at `target`. PSP:0 holds one that exits.
+fn leads_nowhere(symbols: &Symbols, target: Far) -> bool {
+    let is_exit = target.offset == 0 && target.linear() + 0x100 == symbols.base;
+    symbols.has_source() && !is_exit && !starts_instruction(symbols, target) && {
+        // Code that was copied elsewhere, or another program's, cannot be judged.
+        (symbols.base.saturating_sub(0x100)..symbols.end())
+            .contains(&Far::new(target.segment, 0).linear())
+            || symbols.contains(target.linear())
+            || target.segment == 0
+    }
+}
+
+fn starts_instruction(symbols: &Symbols, target: Far) -> bool {
+    symbols.span(target.linear()).is_some_and(|span| {
+        span.content == Content::Padding
+            || (span.content == Content::Instruction
+                && symbols.base + span.start == target.linear())
+    })
+}
+
+/// The stack is balanced, but the return may be of the wrong sort, or its address overwritten.
+fn at_its_slot(symbols: &Symbols, frame: &Frame, this: Return) -> Option<Bug> {
+    if this.target.offset != frame.return_to.offset {
+        let bug = || {
+            let what =
+                format!("goes to {:04X}h: its return address was overwritten", this.target.offset);
+            this.bug(&what, "look for a write through BP or SP, or a pop and a push, that reaches the return address")
+        };
+        let cause = frame.popped.map_or(frame.caller.linear(), |(by, _)| by);
+        let skips_inline_data = symbols.content(frame.return_to.linear()) == Some(Content::Data);
+        return (!skips_inline_data && leads_nowhere(symbols, this.target))
+            .then(|| bug().caused_by(cause));
+    }
+    let (entered_by, needed) = match (frame.entrance, this.way) {
+        (Entrance::Near, Way::Retf { .. } | Way::Iret) if this.target != frame.return_to => {
+            ("a near call", "ret")
+        }
+        (Entrance::Far, Way::Ret) => ("a far call", "retf"),
+        // DOS's own disk calls leave the flags on the stack.
+        (Entrance::Interrupt(0x25 | 0x26), _) => return None,
+        (Entrance::Interrupt(_) | Entrance::Hardware(_), Way::Ret | Way::Retf { dropped: 0 }) => {
+            ("an interrupt", "iret")
+        }
+        _ => return None,
+    };
+    let cause = if matches!(frame.entrance, Entrance::Hardware(_)) {
+        frame.regs.cs_ip()
+    } else {
+        frame.caller
+    };
+    Some(
+        this.bug(
+            &format!("ends a routine that was entered by {entered_by}"),
+            &format!("return with `{needed}`"),
+        )
+        .caused_by(cause.linear()),
+    )
+}
+
+/// Something lies on top of the return address: a forgotten pop, or a push meant as a jump.
+fn left_over(symbols: &Symbols, frame: &Frame, push: Option<Push>, this: Return) -> Option<Bug> {
+    let is_meant = match push {
+        None => {
+            !symbols.has_source()
+                || (this.target.offset != 0 && !leads_nowhere(symbols, this.target))
+        }
+        Some(push) => {
+            let is_recent = this.step - push.step <= RECENT;
+            let is_forgotten_save = push.saves && !is_recent;
+            match () {
+                _ if !symbols.has_source() => !is_forgotten_save,
+                // SI holds the program's start when it begins, and zero is in any register.
+                _ if this.target.linear() == symbols.base => !is_forgotten_save,
+                _ if starts_instruction(symbols, this.target) => {
+                    symbols.label_at(this.target.linear()).is_some() || !is_forgotten_save
+                }
+                _ if this.target.offset == 0 && this.way == Way::Ret => {
+                    push.is_computed && is_recent
+                }
+                _ if this.way == Way::Ret => !leads_nowhere(symbols, this.target),
+                // A far jump pushes all the words that it takes; a forgotten push is just one more.
+                _ => {
+                    frame.slot.offset - this.slot.offset
+                        >= if this.way == Way::Iret { 6 } else { 4 }
+                        && !push.saves
+                        && !leads_nowhere(symbols, this.target)
+                }
+            }
+        }
+    };
+    if is_meant {
+        return None;
+    }
+    let what = format!(
+        "takes {:04X}h, not its return address: {} bytes are left on the stack",
+        this.target.offset,
+        frame.slot.offset - this.slot.offset
+    );
+    let cause = push.map_or(frame.regs.cs_ip().linear(), |push| push.by);
+    Some(
+        this.bug(&what, "pop everything that the routine pushed, on every path to its end")
+            .caused_by(cause),
+    )
+}
+
+/// The return address is gone: a pop too many, or a way out of several calls at once.
+fn taken_too_much(
+    symbols: &Symbols,
+    calls: &CallStack,
+    frame: &Frame,
+    this: Return,
+) -> Option<Bug> {
+    let outer = calls.depth_of(this.slot).map(|depth| &calls.frames[depth]);
+    let just_popped = frame.popped.is_some_and(|(_, step)| this.step - step <= RECENT)
+        && symbols.content(frame.return_to.linear()) != Some(Content::Data);
+    let is_bug = match outer {
+        Some(outer) => {
+            just_popped
+                && symbols.has_source()
+                && (frame.has_pushed || outer.entrance == Entrance::Start)
+        }
+        None => {
+            leads_nowhere(symbols, this.target)
+                || (just_popped
+                    && symbols.has_source()
+                    && !starts_instruction(symbols, this.target))
+        }
+    };
+    is_bug.then(|| {
+        let what = format!(
+            "takes {:04X}h, not its return address: {} bytes too many were taken off the stack",
+            this.target.offset,
+            this.slot.offset - frame.slot.offset
+        );
+        let fix = "pop only what the routine pushed; reach arguments through BP, as the return address lies on top of them";
+        this.bug(&what, fix).caused_by(frame.popped.map_or(frame.caller.linear(), |(by, _)| by))
+    })
+}

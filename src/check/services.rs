@@ -1,0 +1,90 @@
+//! Bugs in calls of the BIOS and DOS: `off-screen-pixel` and `unsupported-service`.
+
+use super::finding::{Bug, Kind};
+use super::origins;
+use super::symbols::Symbols;
+use crate::bios::video::{self, Mode};
+use crate::cpu::Cpu;
+use crate::memory::Linear;
+use iced_x86::Register;
+
+/// Whether INT 10h AH=0Ch or 0Dh is about to reach outside the mode.
+#[inline]
+pub fn is_off_screen(cpu: &Cpu) -> bool {
+    let mode = Mode::current(&cpu.memory);
+    mode.is_text() || cpu.regs.cx() >= mode.width || cpu.regs.dx() >= mode.height
+}
+
+pub fn off_screen_pixel(symbols: &Symbols, cpu: &Cpu, at: Linear) -> Bug {
+    let (mode, number) = (Mode::current(&cpu.memory), video::current_mode(&cpu.memory));
+    if mode.is_text() {
+        let message = format!("mode {number:02X}h is a text mode, and has no pixels");
+        return Bug::new(
+            Kind::OffScreenPixel,
+            at,
+            message,
+            "set a graphics mode first: `mov ax, 12h` and `int 10h`",
+        );
+    }
+    let (x, y) = (cpu.regs.cx(), cpu.regs.dx());
+    let message = format!(
+        "the pixel at {}, {} is outside mode {number:02X}h, which is {} by {}",
+        x as i16, y as i16, mode.width, mode.height
+    );
+    let fix = format!(
+        "keep the column in CX from 0 to {}, and the row in DX from 0 to {}",
+        mode.width - 1,
+        mode.height - 1
+    );
+    let cause = origins::last_writer(
+        symbols,
+        cpu,
+        at,
+        if x >= mode.width { Register::CX } else { Register::DX },
+    );
+    Bug::new(Kind::OffScreenPixel, at, message, fix).caused_by(cause.map(|(address, _)| address))
+}
+
+/// Whether some PC, driver or DOS has the call, though lab86 lacks it: asking for it is no bug.
+fn exists_elsewhere(vector: u8, ah: u8) -> bool {
+    match vector {
+        0x10 => matches!(ah, 0x00 | 0x10..=0x12 | 0x1C | 0x4F | 0x6F),
+        0x13 => matches!(ah, 0x00..=0x1A | 0x41..=0x4E),
+        0x14 | 0x17 => ah <= 5,
+        0x15 => {
+            matches!(ah, 0x10 | 0x23 | 0x24 | 0x41 | 0x52 | 0x53 | 0x83..=0x89 | 0xC1..=0xC9 | 0xD8 | 0xDE | 0xE8)
+        }
+        0x16 => matches!(ah, 0x20..=0x22),
+        0x1A => matches!(ah, 0x06..=0x0B | 0xB1),
+        0x21 => matches!(ah, 0x00..=0x6C | 0x70..=0x73 | 0xDC | 0xE0..=0xF3),
+        0x33 => ah == 0,
+        0x05 | 0x25 | 0x26 | 0x2A | 0x2E | 0x2F | 0x31 | 0x4B | 0x5C | 0x67 | 0x68 | 0x7A => true,
+        _ => false,
+    }
+}
+
+/// The `int` at `at` has asked for something that lab86 lacks.
+pub fn unsupported(symbols: &Symbols, cpu: &Cpu, at: Linear, vector: u8, ah: u8) -> Option<Bug> {
+    let in_decimal = vector.to_string();
+    let lacks_its_h = matches!(vector, 10 | 13 | 15 | 16 | 19..=21 | 27 | 33)
+        && (symbols.statement(at).split_whitespace().last() == Some(&in_decimal)
+            || matches!(vector, 10 | 21) && !exists_elsewhere(vector, ah));
+    let bug = |fix: String| {
+        Bug::new(
+            Kind::UnsupportedService,
+            at,
+            format!("neither DOS nor the BIOS has INT {vector:02X}h with AH={ah:02X}h"),
+            fix,
+        )
+    };
+    Some(match vector {
+        _ if lacks_its_h => bug(format!("`int {in_decimal}` is decimal: write `int {in_decimal}h`")),
+        _ if exists_elsewhere(vector, ah) => return None,
+        0x80 => bug("`int 80h` is Linux's; DOS's services are on `int 21h`".into()),
+        0x10 | 0x13..=0x17 | 0x1A | 0x21 | 0x33 => {
+            let cause = origins::last_writer(symbols, cpu, at, Register::AH).map(|(address, _)| address);
+            bug("put the function's number in AH just before the `int`, with `h` after a hex number".into()).caused_by(cause)
+        }
+        _ => bug("check the interrupt's number: DOS is `int 21h`, the screen `int 10h` and the keyboard `int 16h`".into()),
+    })
+}

@@ -1,0 +1,101 @@
+//! A program's source map, placed where the program is in memory.
+
+use crate::cpu::{Cpu, Model, decode};
+use crate::memory::{Far, Linear};
+use crate::toolchain::{Content, SourceMap, Span};
+use iced_x86::Instruction;
+use std::sync::Arc;
+
+/// For a program without source the map is empty, and every look-up gives nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Symbols {
+    pub map: Arc<SourceMap>,
+    /// Where the first byte of the image is.
+    pub base: Linear,
+}
+
+/// A source line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub file: String,
+    pub line: u32,
+    /// As written, trimmed. It may hold control characters.
+    pub text: String,
+}
+
+impl Symbols {
+    pub fn new(map: Option<Arc<SourceMap>>, base: Linear) -> Self {
+        Self { map: map.unwrap_or_default(), base }
+    }
+
+    pub fn has_source(&self) -> bool {
+        !self.map.spans().is_empty()
+    }
+
+    /// The address after the image and its reserved space.
+    pub fn end(&self) -> Linear {
+        self.base + self.map.size()
+    }
+
+    pub fn contains(&self, address: Linear) -> bool {
+        (self.base..self.end()).contains(&address)
+    }
+
+    pub fn span(&self, address: Linear) -> Option<&Span> {
+        self.map.span_at(address.checked_sub(self.base)?)
+    }
+
+    pub fn content(&self, address: Linear) -> Option<Content> {
+        self.span(address).map(|span| span.content)
+    }
+
+    pub fn location(&self, address: Linear) -> Option<Location> {
+        let span = self.span(address)?;
+        let text = self.map.text_of(span).trim().to_owned();
+        Some(Location { file: self.map.file_of(span).name.clone(), line: span.line, text })
+    }
+
+    /// The source line without its comment, in lower case.
+    pub fn statement(&self, address: Linear) -> String {
+        let text = self.span(address).map_or("", |span| self.map.text_of(span));
+        text.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
+    }
+
+    /// The label that stands exactly at `address`.
+    pub fn label_at(&self, address: Linear) -> Option<&str> {
+        let (label, distance) = self.map.label_before(address.checked_sub(self.base)?)?;
+        (distance == 0).then_some(&label.name)
+    }
+
+    /// The nearest label and the distance from it: `print.next+3`.
+    pub fn name(&self, address: Linear) -> Option<String> {
+        Some(match self.map.label_before(address.checked_sub(self.base)?)? {
+            (label, 0) => label.name.clone(),
+            (label, distance) => format!("{}+{distance}", label.name),
+        })
+    }
+
+    /// Where a label is.
+    pub fn address_of(&self, label: &str) -> Option<Linear> {
+        self.map.label(label).map(|label| self.base + label.offset)
+    }
+
+    /// The source's instructions in `spans`, as a 386 reads them.
+    pub(super) fn instructions<'a>(
+        &'a self,
+        cpu: &'a Cpu,
+        spans: impl Iterator<Item = &'a Span> + 'a,
+    ) -> impl Iterator<Item = (Linear, Instruction)> + 'a {
+        spans.filter(|span| span.content == Content::Instruction).map(|span| {
+            let address = self.base + span.start;
+            let at = Far::new((address >> 4) as u16, (address & 0xF) as u16);
+            (address, decode::at(&cpu.memory, at, Model::I386))
+        })
+    }
+
+    /// The spans before the one that holds `address`, and those from it on.
+    pub(super) fn spans_around(&self, address: Linear) -> (&[Span], &[Span]) {
+        let spans = self.map.spans();
+        spans.split_at(spans.partition_point(|span| self.base + span.end() <= address))
+    }
+}
