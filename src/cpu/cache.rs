@@ -104,8 +104,10 @@ impl Cache {
         if self.ops.len() > CAPACITY {
             self.clear(cpu);
         }
-        if self.ops.is_empty() {
+        if self.starts.is_empty() {
             self.starts = vec![0; MEGABYTE as usize];
+        }
+        if self.ops.is_empty() {
             (0..SCRATCH).for_each(|_| self.push(placeholder(chain::resume, at, 0)));
         }
         let first = self.ops.len();

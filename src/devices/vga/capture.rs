@@ -35,7 +35,7 @@ impl Capture {
                 wrote(0xFF) && !is_blank && new != old,
                 if wrote(0xFF00) { new & 0xF000 } else { self.paper },
             )
-        } else if new & !old == 0 {
+        } else if new == old {
             (false, self.paper)
         } else if registers.is_256_colours() {
             (false, (new & mask) >> (mask.trailing_zeros() & 24) & 0xFF)

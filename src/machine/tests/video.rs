@@ -138,7 +138,10 @@ fn before_clear_gives_the_whole_picture_however_it_was_cleared() {
 }
 
 #[test]
-fn a_loop_of_mode_sets_reaches_a_limit_in_little_host_time() {
-    let (_, stop) = run("again: mov ax, 13h | int 10h | jmp again", "");
+fn a_loop_of_mode_sets_reaches_the_limit_on_work() {
+    let mut machine = load(&config(), "again: mov ax, 13h | int 10h | jmp again");
+    // Ten seconds allow 3.9 billion, most of which this test skips.
+    machine.bios.work = 3_890_000_000;
+    let stop = machine.run_to_stop();
     assert!(matches!(stop, Stop::Limit(Limit::Work)), "{stop:?}");
 }
