@@ -44,6 +44,18 @@ impl Linker<'_> {
                 image.bytes[start..end].copy_from_slice(&chunk.bytes);
                 image.first_initialised = image.first_initialised.min(start);
             }
+            for (offset, segment) in
+                unit.object.fixups.iter().zip(unit.object.fixups.iter().skip(1))
+            {
+                let is_pair = (offset.field.offset_bytes, segment.field.offset_bytes) == (2, 0)
+                    && (offset.segment, offset.offset + 2) == (segment.segment, segment.offset);
+                if is_pair && !parts[offset.segment].is_absolute {
+                    mend_far_jump(
+                        &mut image.bytes,
+                        (parts[offset.segment].linear + offset.offset) as usize,
+                    );
+                }
+            }
             for fixup in unit.object.fixups.iter().filter(|fixup| !parts[fixup.segment].is_absolute)
             {
                 if let Err(error) = self.apply(index, fixup, &mut image)
@@ -156,4 +168,17 @@ fn undefined(name: &str) -> Diagnostic {
 fn add(field: &mut [u8], value: u32) {
     let sum = field.iter().rfold(0u32, |sum, &byte| sum << 8 | u32::from(byte)).wrapping_add(value);
     field.copy_from_slice(&sum.to_le_bytes()[..field.len()]);
+}
+
+/// For `call far label` and `jmp far label`, NASM 2.16 writes the label's offset into the segment
+/// word as well, where a fixup would add to it. `at` is the offset word.
+fn mend_far_jump(bytes: &mut [u8], at: usize) {
+    const CALL_FAR: u8 = 0x9A;
+    const JMP_FAR: u8 = 0xEA;
+    if let Some([CALL_FAR | JMP_FAR, low, high, segment @ ..]) =
+        bytes.get_mut(at.wrapping_sub(1)..at + 4)
+        && *segment == [*low, *high]
+    {
+        segment.fill(0);
+    }
 }

@@ -165,3 +165,9 @@ fn a_segment_is_mapped_under_its_name_with_a_leading_dot() {
     let build = built(&[("main.asm", b"segment text\n..start: nop\nsection .text\nlast: ret")]);
     assert_eq!((&*place(&build, 1), build.map.label("last").unwrap().offset), ("main.asm:4", 1));
 }
+
+#[test]
+fn a_far_call_gets_its_segment_alone() {
+    let build = built(&[("main.asm", b"segment code\n..start: call far routine\nroutine: retf")]);
+    assert_eq!(load_module(&build)[..5], [0x9A, 5, 0, 0, 0]);
+}
