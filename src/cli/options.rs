@@ -13,6 +13,7 @@ use crate::frontend::{self, Frontend, Outputs};
 use crate::machine::{Capture, Config, KeySource, Limits};
 use crate::toolchain;
 
+const HEADLESS_OUTPUT_LIMIT: u64 = 1 << 30;
 const HEADLESS_TIME_LIMIT: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Args)]
@@ -59,6 +60,9 @@ pub struct MachineOptions {
     /// Stop after this much emulated time, as in 10s; 0 for no limit [default: 10m headless]
     #[arg(long, value_name = "TIME", value_parser = values::time)]
     max_time: Option<Duration>,
+    /// Stop after this many bytes of standard output; 0 for no limit [default: 1 GiB headless]
+    #[arg(long, value_name = "BYTES", value_parser = values::count)]
+    max_output: Option<u64>,
     /// The starting date and time [default: the host's, or 2000-01-01 12:00 headless]
     #[arg(long, value_name = "WHEN", value_parser = values::date)]
     date: Option<DateTime>,
@@ -76,12 +80,19 @@ impl MachineOptions {
             },
             speed: self.speed.steps_per_ms,
             start: self.date.unwrap_or_else(|| {
-                if is_live { jiff::ZonedDateTime::now().datetime() } else { DEFAULT_START }
+                if is_live {
+                    crate::calendar::host_zone().to_datetime(jiff::Timestamp::now())
+                } else {
+                    DEFAULT_START
+                }
             }),
             limits: Limits {
                 instructions: self.max_instructions.filter(|&count| count != 0),
                 time: time.filter(|time| !time.is_zero()),
-                ..Limits::default()
+                output: self
+                    .max_output
+                    .or((!is_live).then_some(HEADLESS_OUTPUT_LIMIT))
+                    .filter(|&bytes| bytes != 0),
             },
             keys,
             ..Config::default()

@@ -5,11 +5,11 @@
 
 use super::folder::Folder;
 use super::{DirEntry, Drive, MAX_FILE_SIZE, Stamp, attribute};
+use crate::calendar::host_zone;
 use crate::dos::error::{DosError, DosResult};
 use crate::dos::name::Name;
 use crate::dos::paths::DosPath;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use std::collections::BTreeMap;
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
@@ -168,7 +168,7 @@ fn is_safe_on_host(name: Name) -> bool {
 }
 
 fn local_stamp(time: SystemTime) -> Stamp {
-    TimeZone::system().to_datetime(Timestamp::try_from(time).unwrap_or_default()).into()
+    host_zone().to_datetime(Timestamp::try_from(time).unwrap_or_default()).into()
 }
 
 fn set_read_only(found: &Found, read_only: bool) -> io::Result<()> {
@@ -275,7 +275,7 @@ impl Drive for HostDrive {
         // Windows sets times only through a handle that may write; Unix, through any of the owner's.
         let file = self.open(path, cfg!(windows))?;
         if let Some(time) =
-            stamp.to_date_time().and_then(|time| TimeZone::system().to_timestamp(time).ok())
+            stamp.to_date_time().and_then(|time| host_zone().to_timestamp(time).ok())
         {
             file.set_modified(
                 SystemTime::UNIX_EPOCH + Duration::from_secs(time.as_second().unsigned_abs()),
