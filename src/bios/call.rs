@@ -51,12 +51,17 @@ impl<'a> Call<'a> {
         self.cpu.memory.load(at.linear(), self.devices)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn word(&mut self, at: Far) -> u16 {
         match self.cpu.memory.plain(at) {
             Some(bytes) => u16::from_le_bytes(bytes),
-            None => u16::from_le_bytes([self.byte(at), self.byte(at.plus(1))]),
+            None => self.word_with_care(at),
         }
+    }
+
+    #[cold]
+    fn word_with_care(&mut self, at: Far) -> u16 {
+        u16::from_le_bytes([self.byte(at), self.byte(at.plus(1))])
     }
 
     pub fn dword(&mut self, at: Far) -> u32 {
@@ -104,7 +109,7 @@ impl<'a> Call<'a> {
         self.set_word(top, value);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self) -> u16 {
         let top = self.regs.ss_sp();
         self.regs.set_sp(top.plus(2).offset);
@@ -127,7 +132,7 @@ impl<'a> Call<'a> {
     }
 
     /// Returns to the caller, with the flags that the service set.
-    #[inline]
+    #[inline(always)]
     pub fn iret(&mut self) {
         let (offset, segment, flags) = (self.pop(), self.pop(), self.pop());
         self.regs.set_cs_ip(Far::new(segment, offset));
@@ -136,6 +141,7 @@ impl<'a> Call<'a> {
         self.hand_over_flags();
     }
 
+    #[inline(always)]
     fn hand_over_flags(&mut self) {
         if let Some(carry) = self.carry.take() {
             self.regs.flags.carry = carry;

@@ -72,7 +72,8 @@ fn spell_as_later_chips_do(bytes: &mut [u8]) -> Option<u8> {
 
 /// The instruction's operands, in an op that still lacks its handler.
 pub(super) fn operands(instruction: &Instruction, cs: u16, position: u8) -> Op {
-    let none = Operand { kind: Kind::Immediate, reg: Reg::Zero };
+    // An operand that is no register names the accumulator: see `Op::accumulator`.
+    let none = Operand { kind: Kind::Immediate, reg: Reg::Ax };
     let mut op = Op {
         run: chain::with_care,
         immediate: 0,

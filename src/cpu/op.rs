@@ -98,6 +98,13 @@ impl Op {
         Far::new(regs.word(self.segment), offset)
     }
 
+    /// AX, for an instruction whose source is no register. Writing AL by this number, which the
+    /// compiler cannot see, stores the whole word; after a store of one byte the next read stalls.
+    #[inline(always)]
+    pub fn accumulator(&self) -> Reg {
+        self.source.reg
+    }
+
     /// The address of whichever operand is in memory.
     #[inline(always)]
     pub fn memory(&self, regs: &Registers) -> Far {

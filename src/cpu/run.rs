@@ -14,6 +14,7 @@ const CHAIN_STEPS: u64 = if cfg!(debug_assertions) { 256 } else { 2048 };
 
 impl Cpu {
     /// Runs until the clock reaches `deadline`, or something needs the caller.
+    #[inline]
     pub fn run(
         &mut self,
         cache: &mut Cache,

@@ -266,6 +266,7 @@ pub fn handlers(instruction: &Instruction, op: &Op, cpu: &Cpu) -> Handlers {
         N::Nop if instruction.op_count() == 0 => fast!(system::nop),
         N::Wait | N::Clts | N::Lgdt | N::Lidt => fast!(system::nop),
         N::Sgdt | N::Sidt => careful!(system::store_table_register),
+        N::Rdtsc => careful!(system::rdtsc),
         N::Smsw => careful!(system::smsw),
         N::Lmsw => careful!(system::lmsw),
 

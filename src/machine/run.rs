@@ -7,7 +7,7 @@ use super::{Input, KeySource, Machine, Sleep};
 use crate::bios::rom::Entry;
 use crate::bios::{self, Call, Outcome, Wait};
 use crate::cpu::{Cause, Exit, Observer, Verdict, vector};
-use crate::dos::Reply;
+use crate::dos::{Dos, Event, Reply};
 
 /// How often the limits on output and work, and the screen of a polling program, are looked at.
 const CHORE_INTERVAL_MS: u64 = 10;
@@ -32,21 +32,21 @@ impl Machine {
                 return Stop::Budget;
             }
             if let Some(stop) = self.turn(until, watcher.as_deref_mut()) {
-                if matches!(stop, Stop::Exit(_) | Stop::Fault(_)) {
-                    self.end = Some(stop.clone());
+                if matches!(*stop, Stop::Exit(_) | Stop::Fault(_)) {
+                    self.end = Some(Stop::clone(&stop));
                 }
-                return stop;
+                return *stop;
             }
         }
     }
 
     #[inline]
-    fn turn(&mut self, until: u64, mut watcher: Watching) -> Option<Stop> {
+    fn turn(&mut self, until: u64, mut watcher: Watching) -> Option<Box<Stop>> {
         let now = self.now();
         if now >= self.chores_due
             && let Some(stop) = self.do_chores()
         {
-            return Some(stop);
+            return stop.into();
         }
         if now >= self.devices.next_event() {
             self.devices.advance(now);
@@ -75,7 +75,7 @@ impl Machine {
         match self.cpu.run(&mut self.cache, &mut self.devices, observer, deadline) {
             Exit::Yield => None,
             Exit::Trap => self.serve(watcher),
-            Exit::Paused => Some(Stop::Paused),
+            Exit::Paused => Stop::Paused.into(),
             Exit::Halt if self.cpu.regs.flags.interrupt => {
                 self.sleep = Some(Sleep::Halted);
                 None
@@ -83,10 +83,10 @@ impl Machine {
             Exit::Halt => {
                 let mut regs = self.cpu.regs;
                 regs.ip = regs.ip.wrapping_sub(1);
-                Some(Stop::Fault(Fault::new(FaultKind::Halted, &self.cpu, regs)))
+                Stop::Fault(Fault::new(FaultKind::Halted, &self.cpu, regs)).into()
             }
             Exit::ProtectedMode => {
-                Some(Stop::Fault(Fault::new(FaultKind::ProtectedMode, &self.cpu, self.cpu.regs)))
+                Stop::Fault(Fault::new(FaultKind::ProtectedMode, &self.cpu, self.cpu.regs)).into()
             }
         }
     }
@@ -107,32 +107,31 @@ impl Machine {
     }
 
     /// Runs the service whose stub CS:IP is at.
-    #[inline]
-    fn serve(&mut self, mut watcher: Watching) -> Option<Stop> {
+    #[inline(always)]
+    fn serve(&mut self, watcher: Watching) -> Option<Box<Stop>> {
         let entry = Entry::at(self.cpu.regs.cs_ip().linear());
         if let Some(fault) = self.unhandled_exception(entry) {
-            return Some(Stop::Fault(fault));
+            return Stop::Fault(fault).into();
         }
-        let unsupported_before = self.devices.unsupported.count;
-        if let Some(watcher) = &mut watcher {
-            if watcher.service_begins(&mut self.cpu, entry) == Verdict::Pause {
-                return Some(Stop::Paused);
-            }
-            self.cpu.memory.keep_touches(true);
+        let Some(watcher) = watcher else { return self.run_service(entry, None) };
+        if watcher.service_begins(&mut self.cpu, entry) == Verdict::Pause {
+            return Stop::Paused.into();
         }
+        self.cpu.memory.keep_touches(true);
+        self.run_service(entry, Some(watcher))
+    }
 
+    #[inline(always)]
+    fn run_service(&mut self, entry: Entry, watcher: Watching) -> Option<Box<Stop>> {
+        let unsupported_before = self.devices.unsupported.count;
         let mut call = Call::new(&mut self.cpu, &mut self.devices, &mut self.bios);
-        let reply = match &mut self.dos {
-            Some(_) if matches!(entry, Entry::Vector(0x18 | 0x19)) => Some(Reply::Exit(0)),
-            Some(dos) if entry.is_for_dos() => dos.serve(entry, &mut call),
-            _ => None,
-        };
-        let (outcome, stop) = match reply {
-            None => (bios::serve(entry, &mut call), None),
-            Some(Reply::Service(outcome)) => (outcome, None),
-            Some(Reply::Exit(code)) => (Outcome::Jumped, Some(Stop::Exit(code))),
-            Some(Reply::InputEnded) => (Outcome::Jumped, Some(Stop::Waiting)),
-            Some(Reply::Tool(request)) => (Outcome::Jumped, Some(Stop::Tool(request))),
+        let mut events = Vec::new();
+        let (outcome, stop) = match &mut self.dos {
+            Some(_) if matches!(entry, Entry::Vector(0x18 | 0x19)) => {
+                (Outcome::Jumped, Stop::Exit(0).into())
+            }
+            Some(dos) if entry.is_for_dos() => serve_dos(dos, entry, &mut call, &mut events),
+            _ => (bios::serve(entry, &mut call), None),
         };
         match outcome {
             Outcome::Done => call.iret(),
@@ -141,10 +140,6 @@ impl Machine {
         }
         self.cpu.clock += 1;
 
-        if watcher.is_none() && !entry.is_for_dos() {
-            return stop;
-        }
-        let events = self.dos.as_mut().map(|dos| dos.take_events()).unwrap_or_default();
         let Some(watcher) = watcher else { return stop };
         let touches = self.cpu.memory.take_touches();
         let unsupported = self.devices.unsupported.count != unsupported_before;
@@ -152,7 +147,7 @@ impl Machine {
         let verdict = watcher.service_ends(&mut self.cpu, &end);
         self.cpu.memory.recycle_touches(touches);
         events.iter().for_each(|event| watcher.process_event(&mut self.cpu, event));
-        stop.or((verdict == Verdict::Pause).then_some(Stop::Paused))
+        stop.or((verdict == Verdict::Pause).then(|| Stop::Paused.into()))
     }
 
     /// The fault, if `entry` is the ROM's handler of an exception that the CPU has raised.
@@ -246,5 +241,32 @@ impl Machine {
                 && !(bios::keyboard::is_full(memory) && self.bios.has_read_keys),
             polls: keyboard.polls,
         }
+    }
+}
+
+#[inline(never)]
+fn serve_dos(
+    dos: &mut Dos,
+    entry: Entry,
+    call: &mut Call,
+    events: &mut Vec<Event>,
+) -> (Outcome, Option<Box<Stop>>) {
+    let reply = dos.serve(entry, call);
+    *events = dos.take_events();
+    let stop = match reply {
+        None => return (bios::serve(entry, call), None),
+        Some(Reply::Service(outcome)) => return (outcome, None),
+        Some(Reply::Exit(code)) => Stop::Exit(code),
+        Some(Reply::InputEnded) => Stop::Waiting,
+        Some(Reply::Tool(request)) => Stop::Tool(request),
+    };
+    (Outcome::Jumped, stop.into())
+}
+
+/// A stop is rare and large, so the main loop passes it around boxed.
+impl From<Stop> for Option<Box<Stop>> {
+    #[cold]
+    fn from(stop: Stop) -> Self {
+        Some(Box::new(stop))
     }
 }

@@ -7,6 +7,7 @@ mod information;
 mod modes;
 mod palette;
 mod pixels;
+mod saved_state;
 mod text;
 
 pub use fonts::graphics_fonts;
@@ -50,8 +51,9 @@ pub(super) fn serve(call: &mut Call) {
         0x13 => text::write_string(call),
         0x1A => information::display_combination(call),
         0x1B => information::state(call),
-        // Programs ask for Hercules cards, TopView and the like, and a plain VGA says nothing.
-        0xEF | 0xFA | 0xFE | 0xFF => {}
+        0x1C => saved_state::serve(call),
+        // Programs ask for Video 7 and Hercules cards, TopView and the like, and a plain VGA says nothing.
+        0x6F | 0xEF | 0xFA | 0xFE | 0xFF => {}
         _ => call.unsupported(VIDEO),
     }
 }

@@ -99,6 +99,15 @@ pub fn store_table_register(cpu: &mut Careful, op: &Op) -> Step {
     Ok(Flow::Next)
 }
 
+/// `rdtsc`: the steps so far, in EDX:EAX. It is a Pentium's, but DOSBox has it, and course programs
+/// take random numbers from it.
+pub fn rdtsc(cpu: &mut Careful, _: &Op) -> Step {
+    let now = cpu.clock;
+    cpu.regs.set_dword(Reg::Ax, now as u32);
+    cpu.regs.set_dword(Reg::Dx, (now >> 32) as u32);
+    Ok(Flow::Next)
+}
+
 pub fn smsw(cpu: &mut Careful, op: &Op) -> Step {
     op.store::<u16, Any>(cpu, MACHINE_STATUS as u16)
 }

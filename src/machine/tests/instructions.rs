@@ -135,3 +135,8 @@ fn the_8086_has_no_coprocessor() {
         0x5A5A
     );
 }
+
+#[test]
+fn rdtsc_counts_steps() {
+    assert_eq!(registers("rdtsc | mov bx, ax | nop | rdtsc | sub bx, ax").bx() as i16, -3);
+}

@@ -145,3 +145,18 @@ fn a_loop_of_mode_sets_reaches_the_limit_on_work() {
     let stop = machine.run_to_stop();
     assert!(matches!(stop, Stop::Limit(Limit::Work)), "{stop:?}");
 }
+
+#[test]
+fn a_saved_state_brings_back_the_mode_and_its_colours() {
+    let state = |function| format!("mov ax, 1C0{function}h | mov cx, 7 | mov bx, 2000h | int 10h");
+    let plot = "mov ax, 0C28h | xor cx, cx | xor dx, dx | int 10h";
+    let machine = waiting(
+        &format!(
+            "mov ax, 13h | int 10h | {} | mov ax, 12h | int 10h | {} | {plot}",
+            state(1),
+            state(2)
+        ),
+        "",
+    );
+    assert_eq!((machine.video_mode(), pixel(&machine, 0, 0)), (0x13, 0xFF0000));
+}
