@@ -47,6 +47,7 @@ pub struct Checker {
     vectors: handlers::Vectors,
     /// The PSP of a .com program, in which addresses depend on `org`.
     com_psp: Option<u16>,
+    has_dos: bool,
     strings: strings::Strings,
     processes: Vec<watch::Process>,
     service: watch::Service,
@@ -84,6 +85,7 @@ impl Checker {
             vectors: handlers::Vectors::default(),
             com_psp: is_com.then(|| cpu.regs.cs()),
             processes: Vec::new(),
+            has_dos: machine.dos().is_some(),
             strings: strings::Strings::default(),
             service: watch::Service::default(),
             transfer: (0, u64::MAX),

@@ -48,7 +48,7 @@ pub fn off_screen_pixel(symbols: &Symbols, cpu: &Cpu, at: Linear) -> Bug {
 /// Whether some PC, driver or DOS has the call, though lab86 lacks it: asking for it is no bug.
 fn exists_elsewhere(vector: u8, ah: u8) -> bool {
     match vector {
-        0x10 => matches!(ah, 0x00 | 0x10..=0x12 | 0x1C | 0x4F | 0x6F),
+        0x10 => matches!(ah, 0x00 | 0x10..=0x12 | 0x4F),
         0x13 => matches!(ah, 0x00..=0x1A | 0x41..=0x4E),
         0x14 | 0x17 => ah <= 5,
         0x15 => {
@@ -64,7 +64,14 @@ fn exists_elsewhere(vector: u8, ah: u8) -> bool {
 }
 
 /// The `int` at `at` has asked for something that lab86 lacks.
-pub fn unsupported(symbols: &Symbols, cpu: &Cpu, at: Linear, vector: u8, ah: u8) -> Option<Bug> {
+pub fn unsupported(
+    symbols: &Symbols,
+    cpu: &Cpu,
+    at: Linear,
+    vector: u8,
+    ah: u8,
+    has_dos: bool,
+) -> Option<Bug> {
     let in_decimal = vector.to_string();
     let lacks_its_h = matches!(vector, 10 | 13 | 15 | 16 | 19..=21 | 27 | 33)
         && (symbols.statement(at).split_whitespace().last() == Some(&in_decimal)
@@ -79,6 +86,7 @@ pub fn unsupported(symbols: &Symbols, cpu: &Cpu, at: Linear, vector: u8, ah: u8)
     };
     Some(match vector {
         _ if lacks_its_h => bug(format!("`int {in_decimal}` is decimal: write `int {in_decimal}h`")),
+        0x20..=0x2F if !has_dos => Bug::new(Kind::UnsupportedService, at, format!("INT {vector:02X}h is DOS's, and a boot sector runs without DOS"), "use the BIOS: `int 10h` for the screen and `int 16h` for keys"),
         _ if exists_elsewhere(vector, ah) => return None,
         0x80 => bug("`int 80h` is Linux's; DOS's services are on `int 21h`".into()),
         0x10 | 0x13..=0x17 | 0x1A | 0x21 | 0x33 => {

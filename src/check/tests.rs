@@ -309,6 +309,7 @@ fn honest_tricks_give_nothing() {
         "COM | call over | db 'hi$' | over: pop dx | mov ah, 9 | int 21h | ret",
         "COM | push ax | call f | EXIT | f: pop bx | pop ax | push bx | ret",
         "COM | call f | EXIT | f: mov [old], sp | mov sp, top | call g | mov sp, [old] | ret | g: ret | old: dw 0 | times 64 db 0 | top:",
+        "COM | jmp start | room: times 64 db 0 | start: lea sp, [start] | push ax | xor sp, sp | add sp, start | push ax | EXIT",
         "COM | call f | f: call g | g: push ax | EXIT",
         "COM | mov bp, sp | call f | f: call g | g: mov sp, bp | ret",
         "COM | call f | EXIT | f: call g | g: nop | call h | nop | h: add sp, 2 | ret",

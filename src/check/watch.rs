@@ -21,7 +21,7 @@ const USER_TICK: u8 = 0x1C;
 fn moves_the_stack(instruction: &Instruction) -> bool {
     let names_it = |register| matches!(register, Register::SP | Register::ESP | Register::SS);
     match instruction.mnemonic() {
-        N::Mov | N::Pop => {
+        N::Mov | N::Pop | N::Lea => {
             names_it(instruction.op0_register()) && instruction.op1_register() != Register::BP
         }
         N::Xchg => names_it(instruction.op0_register()) || names_it(instruction.op1_register()),
@@ -175,6 +175,10 @@ impl Checker {
     #[inline]
     fn grew_stack(&mut self, cpu: &Cpu, at: Far, bytes: u16) {
         let top = cpu.regs.ss_sp();
+        // Only arithmetic on SP can have put it below the floor, and that makes a new stack.
+        if top.plus(bytes).linear() < self.room.floor() && top.plus(bytes).offset != 0 {
+            self.room = StackRoom::under(&self.symbols, top.plus(bytes));
+        }
         if self.room.overflows(top, bytes) && !self.findings.is_derailed() {
             let depth =
                 self.calls.frames.iter().filter(|frame| frame.entrance != Entrance::Start).count();
@@ -405,7 +409,14 @@ impl Watcher for Checker {
         if let (true, Entry::Vector(vector)) = (end.unsupported, end.entry)
             && self.findings.would_take(Kind::UnsupportedService, caller)
         {
-            self.report(services::unsupported(&self.symbols, cpu, caller, vector, ah));
+            self.report(services::unsupported(
+                &self.symbols,
+                cpu,
+                caller,
+                vector,
+                ah,
+                self.has_dos,
+            ));
         }
         let return_to = cpu.memory.peek_far(cpu.regs.ss_sp());
         match end.outcome {
