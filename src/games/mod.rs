@@ -13,7 +13,7 @@ macro_rules! game {
         Game {
             name: $name,
             file_name: concat!($name, $extension),
-            image: include_bytes!(concat!("../roms/", $name, $extension)),
+            image: include_bytes!(concat!("../../roms/", $name, $extension)),
             summary: $summary,
             keys: $keys,
         }
@@ -21,7 +21,7 @@ macro_rules! game {
 }
 
 macro_rules! sources {
-    ($($path:literal,)*) => { &[$(($path, include_str!(concat!("../asm/", $path)))),*] };
+    ($($path:literal,)*) => { &[$(($path, include_str!(concat!("../../asm/", $path)))),*] };
 }
 
 const TYPED_MOVES: &str = "c starts, s closes; a move is X or C, line, column and Enter, as in X11";
@@ -73,3 +73,6 @@ pub static SOURCES: &[(&str, &str)] = sources![
 pub fn find(name: &str) -> Option<&'static Game> {
     GAMES.iter().find(|game| game.name.eq_ignore_ascii_case(name))
 }
+
+#[cfg(test)]
+mod tests;
