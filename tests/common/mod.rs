@@ -222,3 +222,18 @@ impl Image {
         self.pixels[y * self.width + x]
     }
 }
+
+/// A folder of `../shared`. Without it, CI fails and other runs print a notice.
+pub fn shared(name: &str) -> Option<PathBuf> {
+    let folder = repository("../shared").join(name);
+    if !folder.is_dir() {
+        assert!(std::env::var_os("CI").is_none(), "{} is missing", folder.display());
+        writeln!(
+            std::io::stderr(),
+            "notice: {} is missing, so its tests did not run",
+            folder.display()
+        )
+        .unwrap();
+    }
+    folder.canonicalize().ok()
+}

@@ -1,0 +1,8 @@
+//! Whole programs: the samples beside this file, the shared probes and workloads, and DOSBox as a
+//! second opinion.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod differential;
+mod samples;
+mod shared;
