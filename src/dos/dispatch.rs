@@ -1,5 +1,6 @@
 //! The table of contents: every entry into DOS, and every function of INT 21h.
 
+use super::drive::REQUEST_WORK;
 use super::error::DosResult;
 use super::flow::{Flow, Next, resume};
 use super::{
@@ -167,6 +168,9 @@ fn function(ah: u8) -> Service {
 
 impl Service {
     fn run(self, dos: &mut Dos, call: &mut Call) -> Flow {
+        if matches!(self, Fallible(_) | Status(_)) {
+            call.add_work(REQUEST_WORK);
+        }
         match self {
             Plain(service) => service(dos, call),
             Fallible(service) => return Ok(service(dos, call).map(|()| Next::Succeed)?),

@@ -1,6 +1,6 @@
 //! The INT 21h functions for files by handle.
 
-use super::drive::Stamp;
+use super::drive::{REQUEST_WORK, Stamp};
 use super::error::{DosError, DosResult};
 use super::flow::{Flow, Next};
 use super::handles::{Handle, Mode, Target, UNUSED};
@@ -99,6 +99,7 @@ fn buffer_in_dx(call: &Call) -> Far {
 
 /// AH=3Fh: reads up to CX bytes from handle BX into DS:DX. AX is how many.
 pub fn read(dos: &mut Dos, call: &mut Call) -> Flow {
+    call.add_work(REQUEST_WORK);
     let (handle, length) = (Handle(call.regs.bx()), call.regs.cx().into());
     let bytes = if dos.is_console(call, handle) {
         dos.read_console(call, length)?

@@ -93,6 +93,7 @@ impl Dos {
                 );
             }
             entries.extend(self.drive.list(&directory)?);
+            self.listed += entries.len();
             entries.retain(|entry| entry.name.matches(&name));
         } else {
             match self.entry(pattern) {

@@ -41,6 +41,9 @@ impl Detour {
 impl Dos {
     /// Shows what the service at `entry` printed, and then ends it.
     pub(super) fn show_then(&mut self, call: &mut Call, entry: Entry, then: Next) -> Reply {
+        if self.console.unshown.is_empty() {
+            return self.conclude(call, then);
+        }
         let bytes = std::mem::take(&mut self.console.unshown).into();
         let past_fast_output = entry == Entry::Vector(FAST_OUTPUT);
         self.show(call, Detour { bytes, past_fast_output, ..Detour::new(call, then) })

@@ -105,6 +105,8 @@ pub struct Dos {
     files: handles::FileTable,
     fcb_paths: fcb::OpenPaths,
     searches: find::Searches,
+    /// How many directory entries the running service has had listed.
+    listed: usize,
     console: console::Console,
     detours: Vec<hooks::Detour>,
     shells: Vec<shell::Shell>,
@@ -133,6 +135,7 @@ impl Dos {
             files: handles::FileTable::new(streams),
             fcb_paths: fcb::OpenPaths::default(),
             searches: find::Searches::default(),
+            listed: 0,
             console: console::Console::default(),
             detours: Vec::new(),
             shells: Vec::new(),
@@ -170,6 +173,7 @@ impl Dos {
             return Some(self.end_detour(call));
         }
         let next = dispatch::enter(self, entry, call)?.unwrap_or_else(|next| next);
+        call.add_work(std::mem::take(&mut self.listed) * drive::REQUEST_WORK);
         Some(self.show_then(call, entry, next))
     }
 

@@ -31,7 +31,10 @@ pub fn encode(text: &str) -> Vec<u8> {
 
 /// The guest's bytes from `at` up to `end`, but no more than `limit`.
 pub fn read_until(call: &mut Call, at: Far, end: u8, limit: usize) -> Vec<u8> {
-    (0..limit).map(|i| call.byte(at.plus(i as u16))).take_while(|&byte| byte != end).collect()
+    let bytes = (0..limit).map(|i| call.byte(at.plus(i as u16)));
+    let text: Vec<u8> = bytes.take_while(|&byte| byte != end).collect();
+    call.add_work(text.len());
+    text
 }
 
 /// Writes `text` and a closing zero.

@@ -23,6 +23,9 @@ use std::sync::Arc;
 /// A write past this size finds the disk full.
 pub const MAX_FILE_SIZE: u32 = i32::MAX as u32;
 
+/// What a request may cost the host, in the units of [`crate::bios::Call::add_work`].
+pub(super) const REQUEST_WORK: usize = 1000;
+
 pub mod attribute {
     pub const READ_ONLY: u8 = 0x01;
     pub const HIDDEN: u8 = 0x02;

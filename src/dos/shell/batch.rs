@@ -8,6 +8,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 const MAX_BATCH_SIZE: u32 = 1 << 20;
+/// For each byte, in the units of [`crate::bios::Call::add_work`].
+const PARSING_WORK: usize = 16;
 /// How many batch files may be inside one another, by `call`.
 const MAX_BATCH_DEPTH: usize = 64;
 
@@ -85,6 +87,7 @@ impl Session<'_, '_> {
                 "Batch file too large: {path} has {size} bytes, and the limit is {MAX_BATCH_SIZE}"
             ));
         }
+        self.call.add_work(size as usize * PARSING_WORK);
         let script = Arc::new(Script::parse(&self.dos.drive.read(path, 0, size as usize)?));
         let replaced = if is_call { None } else { self.take_batch() };
         // Redirections count too, as each batch file of an endless chain could leave one behind.

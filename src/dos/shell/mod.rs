@@ -18,6 +18,7 @@ mod words;
 pub use programs::{Tool, ToolRequest};
 
 use super::Dos;
+use super::drive::REQUEST_WORK;
 use super::error::DosError;
 use super::flow::{Flow, Next, resume};
 use super::handles::Handle;
@@ -162,6 +163,7 @@ pub fn step(dos: &mut Dos, call: &mut Call) -> Flow {
         dos.shells.push(shell);
         return Ok(dos.end_program(call, Ending::Normal, code));
     }
+    call.add_work(REQUEST_WORK);
     // A child shell that this piece of work starts must end up on top.
     let place = dos.shells.len();
     let next = match (Session { shell: &mut shell, dos, call }).advance() {
