@@ -15,9 +15,13 @@ mod frontend;
 mod games;
 mod machine;
 mod memory;
+mod scenario;
 mod session;
 mod toolchain;
+mod trace;
 
 pub use bare::BareCpu;
 pub use cli::main;
 pub use cpu::Model;
+#[doc(hidden)]
+pub use scenario::check_scenario;

@@ -4,10 +4,13 @@ mod build;
 mod completions;
 mod files;
 mod games;
+mod merge;
 mod new;
 mod options;
 mod run;
 mod shell;
+mod test;
+mod trace_diff;
 mod values;
 
 use std::process::ExitCode;
@@ -26,6 +29,7 @@ Examples:
   lab86 run edit.exe -- notes.txt      give the program its arguments
   lab86 run main --keys 'cX11<Enter>' --screen -
   lab86 build main.asm -o main.exe
+  lab86 test spec.toml --program submissions/* --html report.html
   lab86 shell -c 'nasm main' -c 'freelink main' -c main";
 
 const RUN_REFERENCE: &str = "\
@@ -61,6 +65,13 @@ enum Command {
     /// Open a DOS prompt, or run commands at one
     #[command(after_help = RUN_REFERENCE)]
     Shell(shell::Args),
+    /// Run scenarios against a program, or against a whole class's
+    #[command(after_help = test::HELP)]
+    Test(test::Args),
+    /// Join the results of `lab86 test --shard`
+    Merge(merge::Args),
+    /// Show the first place where two traces part
+    TraceDiff(trace_diff::Args),
     /// Write a small program to start from, with a scenario that tests it
     New(new::Args),
     /// List the bundled games, or write out their sources
@@ -76,6 +87,9 @@ impl Command {
             Self::Run(args) => run::execute(args),
             Self::Build(args) => build::execute(args),
             Self::Shell(args) => shell::execute(args),
+            Self::Test(args) => test::execute(args),
+            Self::Merge(args) => merge::execute(args),
+            Self::TraceDiff(args) => trace_diff::execute(args),
             Self::New(args) => new::execute(args),
             Self::Games(args) => games::execute(args),
             Self::Completions(args) => completions::execute(args),

@@ -1,6 +1,7 @@
 //! The groups of options that several subcommands share.
 
 use std::io::{self, IsTerminal};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ use crate::calendar::{DEFAULT_START, DateTime};
 use crate::cpu::Model;
 use crate::frontend::{self, Frontend, Outputs};
 use crate::machine::{Capture, Config, KeySource, Limits};
-use crate::toolchain;
+use crate::{toolchain, trace};
 
 const HEADLESS_OUTPUT_LIMIT: u64 = 1 << 30;
 const HEADLESS_TIME_LIMIT: Duration = Duration::from_secs(10 * 60);
@@ -38,11 +39,20 @@ impl NasmOptions {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Cpu {
+pub enum Cpu {
     #[value(name = "8086")]
     I8086,
     #[value(name = "386")]
     I386,
+}
+
+impl From<Cpu> for Model {
+    fn from(cpu: Cpu) -> Self {
+        match cpu {
+            Cpu::I8086 => Self::I8086,
+            Cpu::I386 => Self::I386,
+        }
+    }
 }
 
 #[derive(Args)]
@@ -74,10 +84,7 @@ impl MachineOptions {
         let is_live = keys == KeySource::Live;
         let time = self.max_time.or((!is_live).then_some(HEADLESS_TIME_LIMIT));
         Config {
-            model: match self.cpu {
-                Cpu::I8086 => Model::I8086,
-                Cpu::I386 => Model::I386,
-            },
+            model: self.cpu.into(),
             speed: self.speed.steps_per_ms,
             start: self.date.unwrap_or_else(|| {
                 if is_live {
@@ -139,12 +146,41 @@ struct ResultOptions {
     /// Write what the speaker played
     #[arg(long, value_name = "FILE.wav")]
     audio: Option<PathBuf>,
+    /// Write a scenario that replays this run; what the program saves then stays in memory
+    #[arg(long, value_name = "FILE.toml")]
+    record: Option<PathBuf>,
     /// Report bugs [the default when running source]
     #[arg(long, overrides_with = "no_check")]
     check: bool,
     /// Do not report bugs
     #[arg(long)]
     no_check: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum TraceFormat {
+    Text,
+    Jsonl,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Tracing")]
+struct TraceOptions {
+    /// Write every instruction and service call; `-` is stdout
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Text for people, or JSON lines for tools
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    trace_format: TraceFormat,
+    /// Only the service calls
+    #[arg(long, requires = "trace")]
+    trace_services: bool,
+    /// Only this routine, with all that it calls
+    #[arg(long, value_name = "LABEL", requires = "trace")]
+    trace_routine: Option<String>,
+    /// Only these instructions, counted from 1; either end may be left out
+    #[arg(long, value_name = "FIRST..LAST", requires = "trace", value_parser = values::range)]
+    trace_range: Option<RangeInclusive<u64>>,
 }
 
 #[derive(Args)]
@@ -174,6 +210,8 @@ pub struct RunOptions {
     #[command(flatten)]
     results: ResultOptions,
     #[command(flatten)]
+    tracing: TraceOptions,
+    #[command(flatten)]
     machine: MachineOptions,
     #[command(flatten)]
     nasm: NasmOptions,
@@ -183,12 +221,14 @@ impl RunOptions {
     /// With every default filled in.
     pub fn resolve(self) -> frontend::Options {
         let InputOptions { keys, stdin, stdout, dir } = self.input;
-        let ResultOptions { screen, screenshot, capture, report, audio, check, no_check } =
+        let ResultOptions { screen, screenshot, capture, report, audio, record, check, no_check } =
             self.results;
         let check = (check || no_check).then_some(check);
         let capture =
             if capture == Moment::BeforeClear { Capture::BeforeClear } else { Capture::Last };
-        let outputs = Outputs { screen, screenshot, report, audio, stdout, capture };
+        let TraceOptions { trace, trace_format, trace_services, trace_routine, trace_range } =
+            self.tracing;
+        let outputs = Outputs { screen, screenshot, report, audio, stdout, trace, record, capture };
         let frontend = match self.frontend {
             FrontendOptions { window: true, .. } => Frontend::Window,
             FrontendOptions { terminal: true, .. } => Frontend::Terminal,
@@ -215,6 +255,15 @@ impl RunOptions {
             dir,
             toolchain,
             outputs,
+            trace_format: match trace_format {
+                TraceFormat::Text => trace::Format::Text,
+                TraceFormat::Jsonl => trace::Format::JsonLines,
+            },
+            trace_filter: trace::Filter {
+                services_only: trace_services,
+                routine: trace_routine,
+                steps: trace_range,
+            },
         }
     }
 }

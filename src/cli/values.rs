@@ -1,5 +1,6 @@
 //! The values that options take: speeds, counts, times and dates.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use crate::calendar::DateTime;
@@ -7,7 +8,7 @@ use crate::machine::DEFAULT_SPEED;
 use crate::machine::keys::parse_duration;
 
 const MAX_SPEED: u32 = 10_000_000;
-const DOS_YEARS: std::ops::RangeInclusive<i16> = 1980..=2099;
+const DOS_YEARS: RangeInclusive<i16> = 1980..=2099;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Speed {
@@ -27,6 +28,12 @@ pub fn speed(text: &str) -> Result<Speed, String> {
 
 pub fn count(text: &str) -> Result<u64, String> {
     text.replace('_', "").parse().map_err(|_| "give a whole number, such as 1000000".into())
+}
+
+pub fn range(text: &str) -> Result<RangeInclusive<u64>, String> {
+    let end = |text: &str, open| if text.is_empty() { Some(open) } else { count(text).ok() };
+    let range = text.split_once("..").and_then(|(a, b)| Some(end(a, 0)?..=end(b, u64::MAX)?));
+    range.filter(|range| !range.is_empty()).ok_or_else(|| "give a range such as 100..200".into())
 }
 
 /// A bare number is in seconds.

@@ -177,16 +177,19 @@ impl Loop<'_> {
         let running = self.run.as_mut().filter(|_| self.state == State::Running);
         match (event, running) {
             _ if self.state == State::Done => {}
-            (Event::Input(input), Some(run)) => run.session.input(input),
+            (Event::Input(input), Some(run)) => run.input(input),
             (Event::Command(Command::Pause), _) => self.pacer.is_paused ^= true,
             (Event::Command(Command::Faster), _) => self.pacer.change_speed(1),
             (Event::Command(Command::Slower), _) => self.pacer.change_speed(-1),
             (Event::Command(Command::Restart), _) => self.restart(),
             (Event::Command(Command::Screenshot), _) => self.save_screenshot(),
-            (Event::Command(Command::Paste), Some(run)) => match super::window::clipboard_keys() {
-                Ok(keys) => run.session.type_keys(keys),
-                Err(error) => self.job.say(&format!("cannot paste: {error}")),
-            },
+            (Event::Command(Command::Paste), Some(run)) => {
+                if let Err(error) =
+                    super::window::clipboard_text().and_then(|text| run.paste(&text))
+                {
+                    self.job.say(&format!("cannot paste: {error}"));
+                }
+            }
             (Event::AnyKey, None) if !self.job.is_watching() => self.state = State::Done,
             (Event::Closed, running) => {
                 if running.is_some() {

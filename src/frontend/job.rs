@@ -1,19 +1,21 @@
 //! What every front end does around a session: build, start, pass on output and sound, and write the results.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use super::outputs::{Outputs, is_same_file};
+use super::recording::{self, Recording};
 use super::watch::Watch;
 use super::{Frontend, messages};
 use crate::audio::{Synth, WavFile};
-use crate::machine::Config;
 use crate::machine::keys::Script;
+use crate::machine::{Config, Input, KeySource, Watcher};
 use crate::session::{self, Ending, Program, Progress, Session, Setup, Target, exit_code};
 use crate::toolchain::{self, BuildError};
+use crate::trace::{self, Tracer};
 
 /// What the user asked for, but for the program.
 pub struct Options {
@@ -27,6 +29,8 @@ pub struct Options {
     pub dir: Option<PathBuf>,
     pub toolchain: toolchain::Options,
     pub outputs: Outputs,
+    pub trace_format: trace::Format,
+    pub trace_filter: trace::Filter,
 }
 
 pub struct Job {
@@ -49,6 +53,24 @@ pub struct Run {
     warned: usize,
     /// How many of the findings have been told.
     told: usize,
+    tracer: Option<Tracer<trace::Writer>>,
+    recording: Option<Recording>,
+}
+
+impl Run {
+    /// Something that the user does now.
+    pub fn input(&mut self, input: Input) {
+        let now = self.session.machine().now();
+        self.recording.iter_mut().for_each(|recording| recording.note_input(now, input));
+        self.session.input(input);
+    }
+
+    pub fn paste(&mut self, text: &str) -> Result<()> {
+        let (now, script) = (self.session.machine().now(), recording::script_for(text.as_bytes()));
+        self.session.type_keys(Script::parse(&script)?);
+        self.recording.iter_mut().for_each(|recording| recording.note_keys(now, &script));
+        Ok(())
+    }
 }
 
 /// What came of a stretch of a run.
@@ -123,6 +145,11 @@ impl Job {
     }
 
     fn try_start(&mut self) -> Result<Run> {
+        if self.options.outputs.record.is_some() && self.options.config.keys == KeySource::OnDemand
+        {
+            self.options.keys = Some(recording::piped_keys()?);
+            self.options.config.keys = KeySource::Script;
+        }
         let keys = self.options.keys.as_deref().map(Script::parse).transpose().context("--keys")?;
         let program = Program::load(&self.target, &self.options.toolchain)
             .inspect_err(|error| self.watch_for_cure(error))?;
@@ -144,7 +171,15 @@ impl Job {
                 session::read_input(path).with_context(|| format!("--stdin {}", path.display()))?,
             );
         }
+        let record =
+            |path| Recording::start(path, &self.options, &self.target, &program, &mut setup);
+        let recording = outputs.record.as_deref().map(record).transpose()?;
         let mut session = Session::new(&program, setup)?;
+        let tracer = outputs.open_trace()?.map(|out| {
+            let writer = trace::Writer::new(out, self.options.trace_format);
+            Tracer::new(writer, session.symbols(), &self.options.trace_filter)
+                .context("--trace-routine")
+        });
         if let Some(keys) = keys {
             session.type_keys(keys);
         }
@@ -164,6 +199,8 @@ impl Job {
             synth,
             warned: 0,
             told: 0,
+            tracer: tracer.transpose()?,
+            recording,
         })
     }
 
@@ -182,7 +219,11 @@ impl Job {
 
     /// Runs until the machine's clock reaches the step `until`, or the program needs something.
     pub(super) fn advance(&mut self, run: &mut Run, until: u64) -> Slice {
-        let mut progress = run.session.run(until);
+        let tracer = run.tracer.as_mut().map(|tracer| tracer as &mut dyn Watcher);
+        let mut progress = run.session.run_watched(until, tracer);
+        if run.tracer.as_ref().is_some_and(|tracer| tracer.sink.has_failed()) {
+            progress = Progress::Ended(Ending::Closed);
+        }
         let mut output = run.session.take_output();
         if let Some(file) = &mut run.stdout
             && let Err(error) = file.write_all(&std::mem::take(&mut output))
@@ -224,6 +265,13 @@ impl Job {
                 .take()
                 .and_then(|wav| wav.finish().context("cannot write the --audio file").err()),
         );
+        let traced = run.tracer.take().and_then(|tracer| tracer.finish().finish().err());
+        let traced = traced.filter(|error| error.kind() != ErrorKind::BrokenPipe);
+        failures.extend(traced.map(|error| anyhow::anyhow!("cannot write the trace: {error}")));
+        if let Some(recording) = run.recording.take() {
+            let recorded = recording.finish(&self.options, run.session.machine(), ending);
+            failures.extend(recorded.context("cannot write the --record file").err());
+        }
         self.messages.extend(failures.iter().map(messages::describe));
         if failures.is_empty() { ending.exit_code() } else { exit_code::ERROR }
     }

@@ -9,6 +9,7 @@ mod job;
 pub mod messages;
 mod outputs;
 mod pace;
+mod recording;
 mod signals;
 mod terminal;
 mod watch;
@@ -49,7 +50,7 @@ impl Frontend {
 pub fn run(mut job: Job) -> u8 {
     let frontend = job.options.frontend;
     // Left alone, a signal ends the process at once, which is right when there is nothing to save or restore.
-    if frontend != Frontend::Headless || job.options.outputs.has_results() {
+    if frontend != Frontend::Headless || job.options.outputs.paths().next().is_some() {
         signals::catch();
     }
     let code = match frontend {

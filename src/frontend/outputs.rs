@@ -1,7 +1,7 @@
 //! The files that a run leaves: its screen, screenshot and report.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use anyhow::{Context, Result};
 
@@ -21,17 +21,19 @@ pub struct Outputs {
     pub audio: Option<PathBuf>,
     /// Where DOS's standard output is redirected.
     pub stdout: Option<PathBuf>,
+    pub trace: Option<PathBuf>,
+    pub record: Option<PathBuf>,
     pub capture: Capture,
 }
 
 impl Outputs {
     pub fn has_results(&self) -> bool {
-        self.results().next().is_some() || self.audio.is_some()
+        self.results().next().is_some() || self.audio.is_some() || self.takes_stdout()
     }
 
     /// Whether stdout is kept for one of the results.
     pub fn takes_stdout(&self) -> bool {
-        self.results().any(|path| path == Path::new(STDOUT))
+        self.results().chain(&self.trace).any(|path| path == Path::new(STDOUT))
     }
 
     fn results(&self) -> impl Iterator<Item = &PathBuf> {
@@ -44,7 +46,18 @@ impl Outputs {
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.results().chain(&self.audio).chain(&self.stdout)
+        self.results().chain(&self.audio).chain(&self.stdout).chain(&self.trace).chain(&self.record)
+    }
+
+    /// Where the trace goes, if one was asked for.
+    pub fn open_trace(&self) -> Result<Option<Box<dyn io::Write>>> {
+        let Some(path) = &self.trace else { return Ok(None) };
+        if path == Path::new(STDOUT) {
+            return Ok(Some(Box::new(io::stdout())));
+        }
+        let file =
+            fs::File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(Some(Box::new(file)))
     }
 
     /// Writes all that it can, and gives the failures.

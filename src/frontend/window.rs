@@ -13,7 +13,6 @@ use crate::devices::vga::FrameStamp;
 use crate::display::screenshot;
 use crate::display::window::{Event, Window};
 use crate::machine::Machine;
-use crate::machine::keys::Script;
 
 const MAX_PASTE_BYTES: usize = 64 << 10;
 
@@ -66,14 +65,14 @@ impl Console for WindowConsole {
     }
 }
 
-pub fn clipboard_keys() -> Result<Script> {
+pub fn clipboard_text() -> Result<String> {
     let text = arboard::Clipboard::new()?.get_text()?;
     ensure!(
         text.len() <= MAX_PASTE_BYTES,
         "the clipboard holds more than the limit of {} KiB",
         MAX_PASTE_BYTES >> 10
     );
-    Ok(Script::literal(text.as_bytes()))
+    Ok(text)
 }
 
 /// Writes the first free `lab86-N.png` in the current folder, and gives its name.

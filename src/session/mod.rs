@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 
 pub use inspect::read_input;
 pub use locate::{Located, Target, folder_of, locate, locate_modules};
-pub use program::{Program, build, extension, output_path};
+pub use program::{Body, Program, build, extension, output_path};
 pub use report::{Ending, Report, exit_code};
 pub use setup::Setup;
 

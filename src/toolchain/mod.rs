@@ -22,7 +22,7 @@ pub use files::{Files, HostFiles};
 pub use link::{LinkFormat, Module, link};
 pub use nasm::{Assembled, Format, assemble, assemble_with_listing};
 pub use source_map::{Content, Label, Segment, SourceFile, SourceMap, Span};
-pub use text::printable;
+pub use text::{decode, normalise, printable};
 
 /// What to build.
 #[derive(Clone, Debug, Default)]

@@ -6,7 +6,7 @@ const CP437_UPPER_HALF: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûù
 
 /// Gives LF line ends, with no byte-order mark or closing Ctrl+Z. UTF-16 becomes UTF-8; the bytes
 /// of any other encoding stay, since they are what the program will print.
-pub(super) fn normalise(saved: &[u8]) -> Vec<u8> {
+pub fn normalise(saved: &[u8]) -> Vec<u8> {
     let converted = from_utf16(saved);
     let bytes = converted.as_ref().map_or(saved, |text| text.as_bytes());
     let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
@@ -36,7 +36,7 @@ fn from_utf16(bytes: &[u8]) -> Option<String> {
 }
 
 /// Text for people to read, from UTF-8, code page 437 or Latin-1.
-pub(super) fn decode(bytes: &[u8]) -> String {
+pub fn decode(bytes: &[u8]) -> String {
     if let Ok(text) = str::from_utf8(bytes) {
         return text.to_owned();
     }

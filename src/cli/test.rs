@@ -1,0 +1,105 @@
+//! `lab86 test`
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::merge::ReportOptions;
+use super::options::{Cpu, NasmOptions};
+use super::values::{self, Speed};
+use crate::calendar::DateTime;
+use crate::machine::Config;
+use crate::scenario::{Options, Plan, Scenario, Shard};
+
+pub const HELP: &str = "\
+Examples:
+  lab86 test game.toml                          test the scenario's own program
+  lab86 test game.toml --filter draw --update   rewrite some cases' golden files
+  lab86 test spec.toml --program submissions/* --csv marks.csv --html report.html
+
+Exit codes: 0 every case passed, 1 a case failed, 125 a bad scenario or usage";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// TOML files of cases
+    #[arg(value_name = "SCENARIO", required = true)]
+    scenarios: Vec<PathBuf>,
+    /// Test each of these files or folders, in place of the scenario's `program`
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    program: Vec<PathBuf>,
+    /// Run only the cases with this in their names
+    #[arg(long, value_name = "TEXT")]
+    filter: Vec<String>,
+    /// Rewrite the golden files that differ
+    #[arg(long)]
+    update: bool,
+    /// Do only part I of N, counted from 1; `lab86 merge` joins the parts' --json
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// How many cases to run at once [default: one for each core]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    #[command(flatten)]
+    reports: ReportOptions,
+    #[command(flatten)]
+    machine: Overrides,
+    #[command(flatten)]
+    nasm: NasmOptions,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "For every case, whatever the scenario says")]
+struct Overrides {
+    /// The processor, in real mode
+    #[arg(long)]
+    cpu: Option<Cpu>,
+    /// Instructions per emulated millisecond
+    #[arg(long, value_name = "N|max", value_parser = values::speed)]
+    speed: Option<Speed>,
+    /// Stop after this many instructions; 0 for no limit
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    max_instructions: Option<u64>,
+    /// Stop after this much emulated time; 0 for no limit [default: 10s]
+    #[arg(long, value_name = "TIME", value_parser = values::time)]
+    max_time: Option<Duration>,
+    /// The starting date and time
+    #[arg(long, value_name = "WHEN", value_parser = values::date)]
+    date: Option<DateTime>,
+}
+
+impl Overrides {
+    fn apply(&self, config: &mut Config) {
+        config.model = self.cpu.map_or(config.model, Into::into);
+        config.speed = self.speed.map_or(config.speed, |speed| speed.steps_per_ms);
+        config.start = self.date.unwrap_or(config.start);
+        let limits = &mut config.limits;
+        limits.instructions = self.max_instructions.or(limits.instructions).filter(|&it| it != 0);
+        limits.time = self.max_time.or(limits.time).filter(|time| !time.is_zero());
+    }
+}
+
+pub fn execute(args: Args) -> Result<u8> {
+    args.reports.check(args.scenarios.iter().chain(&args.program))?;
+    let mut scenarios: Vec<_> =
+        args.scenarios.iter().map(|path| Scenario::load(path)).collect::<Result<_>>()?;
+    for case in scenarios.iter_mut().flat_map(|scenario| &mut scenario.cases) {
+        args.machine.apply(&mut case.settings.config);
+    }
+    let options = Options {
+        programs: args.program,
+        filters: args.filter,
+        shard: args.shard.unwrap_or_default(),
+        update: args.update,
+        keep_pictures: args.reports.needs_pictures(),
+        toolchain: args.nasm.toolchain(),
+    };
+    let plan = Plan::new(scenarios, options)?;
+    // It draws only if stderr is a terminal.
+    let bar = ProgressBar::new(plan.case_count() as u64)
+        .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} cases, {eta} left")?);
+    let results = plan.run(args.jobs.map_or(0, Into::into), &|| bar.inc(1));
+    bar.finish_and_clear();
+    Ok(args.reports.write(&results?))
+}

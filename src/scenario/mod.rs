@@ -1,0 +1,26 @@
+//! Scenarios: TOML files that say what to type to a program and what must come of it.
+//!
+//! [`parse`] reads one into the types of [`spec`]. A [`Plan`] pairs scenarios with programs, builds
+//! each [`submission`] once, and runs every [`case`] on a machine of its own. The [`Results`] wait on
+//! disk for the [`report`]s, and hold nothing of the host's time, so any split of the work gives the same.
+
+mod call;
+mod case;
+mod choose;
+mod dos_build;
+mod expect;
+mod golden;
+mod outcome;
+mod parse;
+mod plan;
+pub mod report;
+mod results;
+mod spec;
+mod state;
+mod submission;
+mod text;
+
+pub use parse::check_scenario;
+pub use plan::{Options, Plan};
+pub use results::{Results, Shard};
+pub use spec::Scenario;

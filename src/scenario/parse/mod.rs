@@ -1,0 +1,120 @@
+//! Reads a scenario. Whatever is not understood is an error with its line, never a pass.
+
+mod cases;
+mod expectations;
+mod node;
+mod settings;
+mod values;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use toml::de::{DeTable, DeValue};
+
+use super::spec::{DosBuild, Scenario, Settings};
+use super::text::clean_line;
+use crate::session::{folder_of, read_input};
+use crate::toolchain;
+use node::{Error, Lines, Node, Parsed, Table};
+
+/// Room for a recording of some hours.
+const MAX_SCENARIO_BYTES: usize = 16 << 20;
+
+const KEYS: &[&str] =
+    &["program", "case", "dir", "include", "defines", "build", "tools", "output", "max_build_time"];
+
+/// The folder that a scenario's paths lead from; none for one that may name no file.
+#[derive(Clone, Copy)]
+struct Folder<'a>(Option<&'a Path>);
+
+impl Folder<'_> {
+    /// Either kind of slash parts folders, so that a scenario works on any system.
+    fn path(self, node: Node) -> Parsed<PathBuf> {
+        let name = Some(node.text()?).filter(|name| !name.is_empty());
+        let name = name.ok_or_else(|| node.invalid("the name is empty"))?;
+        Ok(self.0.unwrap_or(Path::new("")).join(name.replace('\\', "/")))
+    }
+
+    fn existing_folder(self, node: Node) -> Parsed<PathBuf> {
+        let path = self.path(node)?;
+        match self.0.is_some() && path.is_dir() {
+            true => Ok(path),
+            false => Err(node.invalid(format!("there is no folder {}", path.display()))),
+        }
+    }
+
+    fn read(self, node: Node) -> Parsed<Vec<u8>> {
+        let path = self.path(node)?;
+        if self.0.is_none() || !path.is_file() {
+            return Err(node.invalid(format!("there is no file {}", path.display())));
+        }
+        read_input(&path).map_err(|error| node.invalid(format!("{}: {error}", path.display())))
+    }
+}
+
+impl Scenario {
+    pub fn load(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        ensure!(!path.is_dir(), "{name} is a folder; name the .toml files in it");
+        let bytes = read_input(path).with_context(|| format!("cannot read {name}"))?;
+        let folder =
+            if path.parent() == Some(Path::new("")) { Path::new("") } else { folder_of(path) };
+        parse(&bytes, &name, Folder(Some(folder)))
+    }
+}
+
+/// Says what is wrong with a scenario, if anything. It opens no file, so naming one is wrong too.
+pub fn check_scenario(bytes: &[u8]) -> Result<(), String> {
+    parse(bytes, "scenario", Folder(None)).map(drop).map_err(|error| error.to_string())
+}
+
+fn parse(bytes: &[u8], name: &str, folder: Folder) -> Result<Scenario> {
+    if bytes.len() > MAX_SCENARIO_BYTES {
+        bail!("{name} is larger than the limit of {} MiB; split it", MAX_SCENARIO_BYTES >> 20);
+    }
+    let text = toolchain::decode(&toolchain::normalise(bytes));
+    let lines = Lines::new(&text);
+    let parsed = DeTable::parse(&text).map_err(|error| Error {
+        line: lines.number(error.span().map_or(0, |span| span.start)),
+        message: format!("this is not TOML: {}", error.message()),
+    });
+    parsed
+        .and_then(|table| {
+            scenario(Node::root(&DeValue::Table(table.into_inner()), &lines), name, folder)
+        })
+        .map_err(|Error { line, message }| anyhow!("{name}:{line}: {}", clean_line(&message)))
+}
+
+fn scenario(root: Node, name: &str, folder: Folder) -> Parsed<Scenario> {
+    let table = root.table(&[KEYS, settings::KEYS].concat())?;
+    let defaults = settings::read(&table, Settings::default(), folder)?;
+    let cases = table.each("case", |node| cases::read(node, &defaults, folder))?;
+    if cases.is_empty() {
+        return Err(root.error("there is no [[case]], so nothing would be tested"));
+    }
+    Ok(Scenario {
+        name: name.into(),
+        folder: folder.0.map(Path::to_owned).unwrap_or_default(),
+        program: table.each("program", Node::string)?,
+        program_line: table.get("program").map_or(1, |node| node.line),
+        dir: table.read("dir", |node| folder.existing_folder(node))?,
+        include: table.each("include", |node| folder.existing_folder(node))?,
+        defines: table.each("defines", Node::string)?,
+        max_build_time: table.read("max_build_time", values::span_of_time)?,
+        dos_build: dos_build(&table, folder)?,
+        files: defaults.files,
+        cases,
+    })
+}
+
+fn dos_build(table: &Table, folder: Folder) -> Parsed<Option<DosBuild>> {
+    let commands = table.each("build", Node::string)?;
+    if commands.is_empty() {
+        return match table.get("tools").or(table.get("output")) {
+            Some(node) => Err(node.invalid("this goes with `build`, the DOS commands to run")),
+            None => Ok(None),
+        };
+    }
+    let tools = table.each("tools", |node| folder.existing_folder(node))?;
+    Ok(Some(DosBuild { commands, tools, output: table.read("output", Node::string)? }))
+}
