@@ -43,8 +43,8 @@ impl Plan {
         let mut programs: Vec<_> =
             options.programs.iter().map(|name| Submission::named(name)).collect::<Result<_>>()?;
         // Shells sort names by their locale, and every shard must count alike.
-        programs.sort_by_cached_key(Submission::name);
-        programs.dedup_by_key(|program| program.name());
+        programs.sort_by_cached_key(Submission::path);
+        programs.dedup_by_key(|program| program.path());
         ensure!(
             !options.update || programs.len() <= 1,
             "--update takes the golden files from one program, and --program names {}",

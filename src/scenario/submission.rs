@@ -57,13 +57,18 @@ impl Submission {
         Ok(Self::Trusted(target))
     }
 
-    pub fn name(&self) -> String {
+    /// As the user would name it.
+    pub fn path(&self) -> PathBuf {
         match self {
-            Self::Trusted(Target::Game(game)) => format!("game:{}", game.name),
-            Self::Trusted(Target::Files(files)) => files[0].display().to_string(),
+            Self::Trusted(Target::Game(game)) => format!("game:{}", game.name).into(),
+            Self::Trusted(Target::Files(files)) => files[0].clone(),
             Self::Trusted(Target::Shell(_)) => "shell".into(),
-            Self::Untrusted(path) => path.display().to_string(),
+            Self::Untrusted(path) => path.clone(),
         }
+    }
+
+    pub fn name(&self) -> String {
+        self.path().display().to_string()
     }
 }
 
