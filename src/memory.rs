@@ -85,6 +85,20 @@ pub mod mark {
 pub trait Mapped {
     fn read_mapped(&mut self, address: Linear) -> u8;
     fn write_mapped(&mut self, address: Linear, value: u8);
+
+    /// Whether what a write does is independent of earlier reads, and of the order of accesses to
+    /// other addresses, so that a copy may do all its reads first.
+    fn is_like_ram(&self) -> bool {
+        false
+    }
+
+    fn read_span(&mut self, address: Linear, bytes: &mut [u8]) {
+        (address..).zip(bytes).for_each(|(address, byte)| *byte = self.read_mapped(address));
+    }
+
+    fn write_span(&mut self, address: Linear, bytes: &[u8]) {
+        (address..).zip(bytes).for_each(|(address, &byte)| self.write_mapped(address, byte));
+    }
 }
 
 /// One byte read or written on the careful path, as told to an observer.
@@ -246,6 +260,15 @@ impl Memory {
         let found = self.cells[REACH + start..][..length].iter().fold(0, |all, one| all | one);
         let marks = if writing { mark::ON_WRITE } else { mark::ON_READ };
         (found & marks == 0).then_some(start..start + length)
+    }
+
+    /// The addresses of `length` bytes from `at`, if all are in the video window and unwatched.
+    pub fn mapped_span(&self, at: Far, length: usize) -> Option<Range<usize>> {
+        let span = at.unwrapped()..at.unwrapped() + length;
+        let fits =
+            usize::from(at.offset) + length <= 0x1_0000 && span.end <= VIDEO_WINDOW.end as usize;
+        let marks = self.cells[REACH..].get(span.clone()).filter(|_| fits)?;
+        (marks.iter().fold(0, |other, one| other | one ^ mark::ELSEWHERE) == 0).then_some(span)
     }
 
     /// For writing spans that [`Self::plain_span`] has passed.

@@ -354,6 +354,10 @@ impl Checker {
 }
 
 impl Watcher for Checker {
+    fn can_miss_repeats(&self) -> bool {
+        true
+    }
+
     fn service_begins(&mut self, cpu: &mut Cpu, entry: Entry) -> Verdict {
         let (at, ah) = (self.service_caller(cpu), cpu.regs.ah());
         self.service = Service {

@@ -212,4 +212,16 @@ impl Mapped for Devices {
     fn write_mapped(&mut self, address: Linear, value: u8) {
         self.vga.write(address, value);
     }
+
+    fn is_like_ram(&self) -> bool {
+        self.vga.is_like_ram()
+    }
+
+    fn read_span(&mut self, address: Linear, bytes: &mut [u8]) {
+        self.vga.read_span(address, bytes);
+    }
+
+    fn write_span(&mut self, address: Linear, bytes: &[u8]) {
+        self.vga.write_span(address, bytes);
+    }
 }

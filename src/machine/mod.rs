@@ -9,6 +9,7 @@ pub mod keys;
 mod limits;
 mod run;
 mod screen;
+mod spinning;
 mod stop;
 #[cfg(test)]
 pub mod testing;
@@ -118,6 +119,7 @@ pub struct Machine {
     limits: Limits,
     typist: typist::Typist,
     idle: idle::IdleWatch,
+    lookout: spinning::Lookout,
     /// Inputs still to come, in order of their steps.
     timeline: VecDeque<(u64, Input)>,
     sleep: Option<Sleep>,
@@ -168,6 +170,7 @@ impl Machine {
             limits: config.limits,
             typist: typist::Typist::new(config.keys),
             idle: idle::IdleWatch::default(),
+            lookout: spinning::Lookout::default(),
             timeline: VecDeque::new(),
             sleep: None,
             slept: 0,

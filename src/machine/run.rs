@@ -40,7 +40,12 @@ impl Machine {
         }
     }
 
-    #[inline]
+    /// Runs the next step alone.
+    pub(super) fn step(&mut self, watcher: &mut dyn Watcher) -> Option<Box<Stop>> {
+        self.turn(self.now() + 1, Some(watcher))
+    }
+
+    #[inline(always)]
     fn turn(&mut self, until: u64, mut watcher: Watching) -> Option<Box<Stop>> {
         let now = self.now();
         if now >= self.chores_due
@@ -70,6 +75,9 @@ impl Machine {
         if let Some(sleep) = self.sleep {
             self.sleep_until(sleep, deadline);
             return None;
+        }
+        if self.lookout.is_due(now, deadline) {
+            return self.look_for_spinning(deadline, watcher);
         }
         let observer = watcher.as_deref_mut().map(|watcher| watcher as &mut dyn Observer);
         match self.cpu.run(&mut self.cache, &mut self.devices, observer, deadline) {

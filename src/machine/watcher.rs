@@ -19,6 +19,11 @@ pub struct ServiceEnd<'a> {
 
 #[allow(unused_variables)]
 pub trait Watcher: Observer {
+    /// Whether rounds of a loop that changes nothing may go unseen.
+    fn can_miss_repeats(&self) -> bool {
+        false
+    }
+
     /// CS:IP is at the stub. A service that waits begins again after each interrupt, and so does
     /// one that was paused here.
     fn service_begins(&mut self, cpu: &mut Cpu, entry: Entry) -> Verdict {
@@ -67,6 +72,10 @@ impl<A: Watcher + ?Sized, B: Watcher + ?Sized> Observer for Both<'_, A, B> {
 }
 
 impl<A: Watcher + ?Sized, B: Watcher + ?Sized> Watcher for Both<'_, A, B> {
+    fn can_miss_repeats(&self) -> bool {
+        self.0.can_miss_repeats() && self.1.can_miss_repeats()
+    }
+
     fn service_begins(&mut self, cpu: &mut Cpu, entry: Entry) -> Verdict {
         self.0.service_begins(cpu, entry).max(self.1.service_begins(cpu, entry))
     }

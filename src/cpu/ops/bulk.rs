@@ -1,9 +1,10 @@
-//! Many rounds of a `rep` at once, where all that they touch is plain RAM.
+//! Many rounds of a `rep` at once, where all that they touch is plain RAM or video memory.
 
 use super::arithmetic::{Binary, Sub};
 use super::prelude::*;
 use super::string::{CMPS, MOVS, SCAS, STOS};
 use crate::cpu::Cpu;
+use crate::memory::Linear;
 use std::ops::Range;
 
 /// Fewer rounds than this are quicker one by one.
@@ -20,7 +21,7 @@ pub struct Job {
 }
 
 /// Does some or all of the rounds, without moving the pointers, and says how many.
-pub fn run<const WHICH: u8, W: Width>(cpu: &mut Cpu, job: Job) -> Option<u32> {
+pub fn run<const WHICH: u8, W: Width>(cpu: &mut Careful, job: Job) -> Option<u32> {
     match WHICH {
         _ if job.rounds < WORTHWHILE => None,
         MOVS => copy::<W>(cpu, job),
@@ -30,32 +31,69 @@ pub fn run<const WHICH: u8, W: Width>(cpu: &mut Cpu, job: Job) -> Option<u32> {
     }
 }
 
-/// The bytes that `rounds` rounds touch from `start`.
-fn span<W: Width>(cpu: &Cpu, start: Far, rounds: u32, writing: bool) -> Option<Range<usize>> {
+/// The lowest address that `rounds` rounds touch from `start`, and how many bytes.
+fn extent<W: Width>(cpu: &Cpu, start: Far, rounds: u32) -> Option<(Far, usize)> {
     let length = rounds as usize * usize::from(W::BYTES);
     let below = if cpu.regs.flags.direction { length - usize::from(W::BYTES) } else { 0 };
     let lowest = usize::from(start.offset).checked_sub(below)?;
-    cpu.memory.plain_span(Far::new(start.segment, lowest as u16), length, writing)
+    Some((Far::new(start.segment, lowest as u16), length))
 }
 
-fn copy<W: Width>(cpu: &mut Cpu, job: Job) -> Option<u32> {
-    let from = span::<W>(cpu, job.source, job.rounds, false)?;
-    let to = span::<W>(cpu, job.destination, job.rounds, true)?;
+/// The same as a span of plain RAM.
+fn span<W: Width>(cpu: &Cpu, start: Far, rounds: u32, writing: bool) -> Option<Range<usize>> {
+    let (lowest, length) = extent::<W>(cpu, start, rounds)?;
+    cpu.memory.plain_span(lowest, length, writing)
+}
+
+/// The same as a span of plain RAM or of the video window, and whether it is the latter.
+fn any_span<W: Width>(
+    cpu: &Careful,
+    start: Far,
+    rounds: u32,
+    writing: bool,
+) -> Option<(Range<usize>, bool)> {
+    let (lowest, length) = extent::<W>(cpu, start, rounds)?;
+    if !cpu.memory.is_mapped(lowest.linear()) {
+        return Some((cpu.memory.plain_span(lowest, length, writing)?, false));
+    }
+    // Spans go upwards, and the last byte read must be the one that stays in the latches.
+    let is_in_order = !cpu.regs.flags.direction || (writing && cpu.bus.is_like_ram());
+    Some((cpu.memory.mapped_span(lowest, length).filter(|_| is_in_order)?, true))
+}
+
+fn copy<W: Width>(cpu: &mut Careful, job: Job) -> Option<u32> {
+    let (from, reads_video) = any_span::<W>(cpu, job.source, job.rounds, false)?;
+    let (to, writes_video) = any_span::<W>(cpu, job.destination, job.rounds, true)?;
     // Copying into the path of the source repeats a pattern, which a block move would not.
     let (behind, ahead) = if cpu.regs.flags.direction { (&to, &from) } else { (&from, &to) };
     if behind.start < ahead.start && ahead.start < behind.end {
         return None;
     }
-    cpu.memory.plain_bytes_mut().copy_within(from, to.start);
+    let Careful { cpu, bus, .. } = cpu;
+    match (reads_video, writes_video) {
+        (false, false) => cpu.memory.plain_bytes_mut().copy_within(from, to.start),
+        (false, true) => bus.write_span(to.start as Linear, &cpu.memory.bytes()[from]),
+        (true, false) => bus.read_span(from.start as Linear, &mut cpu.memory.plain_bytes_mut()[to]),
+        (true, true) if bus.is_like_ram() => {
+            let mut bytes = vec![0; from.len()];
+            bus.read_span(from.start as Linear, &mut bytes);
+            bus.write_span(to.start as Linear, &bytes);
+        }
+        (true, true) => return None,
+    }
     Some(job.rounds)
 }
 
-fn fill<W: Width>(cpu: &mut Cpu, job: Job) -> Option<u32> {
-    let to = span::<W>(cpu, job.destination, job.rounds, true)?;
+fn fill<W: Width>(cpu: &mut Careful, job: Job) -> Option<u32> {
+    let (to, writes_video) = any_span::<W>(cpu, job.destination, job.rounds, true)?;
     let size = usize::from(W::BYTES);
-    let element = cpu.regs.dword(Reg::Ax).to_le_bytes();
-    for place in cpu.memory.plain_bytes_mut()[to].chunks_exact_mut(size) {
-        place.copy_from_slice(&element[..size]);
+    let element = &cpu.regs.dword(Reg::Ax).to_le_bytes()[..size];
+    if writes_video {
+        cpu.bus.write_span(to.start as Linear, &element.repeat(job.rounds as usize));
+    } else {
+        cpu.memory.plain_bytes_mut()[to]
+            .chunks_exact_mut(size)
+            .for_each(|place| place.copy_from_slice(element));
     }
     Some(job.rounds)
 }

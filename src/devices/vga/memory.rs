@@ -9,8 +9,8 @@ pub const ALL_PLANES: u32 = u32::MAX;
 /// Characters and attributes; the font is in plane 2.
 pub const TEXT_PLANES: u32 = 0xFFFF;
 
-const CHAIN_4: u8 = 0x08;
-const SEQUENTIAL: u8 = 0x04;
+pub(super) const CHAIN_4: u8 = 0x08;
+pub(super) const SEQUENTIAL: u8 = 0x04;
 
 /// FFh in each plane whose bit is set in `planes`.
 #[inline]
@@ -26,7 +26,7 @@ fn in_all_planes(byte: u8) -> u32 {
 impl Vga {
     /// The offset of `address` in the window that is switched on.
     #[inline]
-    fn window_offset(&self, address: Linear) -> Option<u16> {
+    pub(super) fn window_offset(&self, address: Linear) -> Option<u16> {
         let window = match self.registers.graphics[graphics::MISCELLANEOUS] >> 2 & 3 {
             0 => 0xA_0000..0xC_0000,
             1 => 0xA_0000..0xB_0000,
@@ -139,6 +139,6 @@ impl Vga {
 }
 
 #[inline]
-fn merge(old: u32, new: u32, mask: u32) -> u32 {
+pub(super) fn merge(old: u32, new: u32, mask: u32) -> u32 {
     old & !mask | new & mask
 }

@@ -9,6 +9,7 @@ pub mod font;
 mod memory;
 pub mod registers;
 mod render;
+mod spans;
 mod timing;
 
 pub use memory::{ALL_PLANES, TEXT_PLANES, spread};

@@ -1,7 +1,8 @@
 //! Chains of cached ops, and single steps with nothing cached, must be the same machine.
 
 use crate::cpu::{Model, Observer};
-use crate::machine::testing::{assemble, load_image};
+use crate::machine::keys::Script;
+use crate::machine::testing::{assemble, config, load, load_image};
 use crate::machine::{Config, Limits, Machine, Stop, Watcher};
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, TestRng, TestRunner};
@@ -100,4 +101,78 @@ fn cached_chains_and_single_steps_agree_on_random_programs() {
         Ok(())
     });
     result.unwrap();
+}
+
+/// Wants nothing, but may miss nothing either.
+struct Idle;
+
+impl Observer for Idle {}
+
+impl Watcher for Idle {}
+
+#[test]
+fn counting_off_a_waiting_loop_gives_the_run_that_running_it_does() {
+    for body in [
+        "jmp $",
+        "again: mov ah, 1 | int 16h | jz again | mov ah, 0 | int 16h | inc si | jmp again",
+        "again: mov ah, 6 | mov dl, 0FFh | int 21h | jz again | add si, ax | jmp again",
+        "xor ah, ah | int 1Ah | lea bx, [edx + 5] | again: call read | cmp dx, bx | jb again | ret | read: xor ah, ah | int 1Ah | ret",
+        "push 40h | pop es | again: mov ax, [es:6Ch] | .same: cli | cmp ax, [es:6Ch] | sti | je .same | inc si | jmp again",
+        "again: inc byte [500h] | dec byte [500h] | not byte [501h] | jmp again",
+        "again: inc word [500h] | xor ax, ax | jmp again",
+        "mov dx, 3DAh | again: in al, dx | and al, 8 | jz again | inc si | jmp again",
+    ] {
+        let limits = Limits { instructions: Some(1_234_567), ..Limits::default() };
+        let mut counted = load(&Config { limits, ..config() }, body);
+        counted.type_keys(Script::parse("ab").unwrap());
+        let mut run = counted.clone();
+        counted.run_to_stop();
+        while matches!(run.run(u64::MAX, Some(&mut Idle)), Stop::Budget) {}
+        let state = |machine: &Machine| {
+            (machine.now(), machine.cpu().regs, machine.devices.keyboard.polls, machine.bios.work)
+        };
+        assert_eq!(state(&counted), state(&run), "{body}");
+        assert!(counted.cpu().memory.bytes() == run.cpu().memory.bytes(), "{body}");
+    }
+}
+
+#[test]
+fn string_instructions_on_video_memory_do_in_bulk_what_they_do_round_by_round() {
+    let modes = [(3, 0xB800), (4, 0xB800), (0x12, 0xA000), (0x13, 0xA000)];
+    // Write modes, a bit mask, set/reset, a logical function, a rotation, read mode 1; and two map masks.
+    let settings = [
+        (0x3CE, 0xFF08),
+        (0x3CE, 0x0105),
+        (0x3CE, 0x0205),
+        (0x3CE, 0x3C08),
+        (0x3CE, 0x0501),
+        (0x3CE, 0x1803),
+        (0x3CE, 0x0303),
+        (0x3CE, 0x0805),
+        (0x3C4, 0x0602),
+        (0x3C4, 0x0604),
+    ];
+    let source = |mode, segment, port, setting| {
+        let each_way = "mov si, 3 | mov di, 801 | mov cx, 301 | rep movsw | mov si, 900 | mov di, 895 | mov cx, 77 | rep movsb | mov si, 5 | mov di, 6 | mov cx, 9 | rep movsb";
+        format!(
+            "mov ax, {mode} | int 10h | push {segment} | pop es | mov si, 100h | xor di, di | mov cx, 333 | rep movsb \
+             | mov dx, {port} | mov ax, {setting} | out dx, ax | mov di, 1401 | mov cx, 50 | rep stosw | mov si, 101h | mov cx, 41 | rep movsb \
+             | push es | pop ds | {each_way} | std | mov si, 400 | mov di, 1300 | mov cx, 30 | rep movsw | mov cx, 30 | rep stosw | cld \
+             | push 5000h | pop es | {each_way} | mov byte [2000], 5Ah"
+        )
+    };
+    for ((mode, segment), (port, setting)) in
+        modes.into_iter().flat_map(|mode| settings.map(|setting| (mode, setting)))
+    {
+        let mut bulk = load(&config(), &source(mode, segment, port, setting));
+        let mut stepped = bulk.clone();
+        bulk.run_to_stop();
+        stepped.run(u64::MAX, Some(&mut EveryStep));
+        let is_same =
+            (0..=0xFFFF).all(|address| bulk.vga().cell(address) == stepped.vga().cell(address));
+        assert!(
+            is_same && bulk.cpu().memory.bytes() == stepped.cpu().memory.bytes(),
+            "mode {mode:X}, setting {setting:04X}"
+        );
+    }
 }
