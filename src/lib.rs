@@ -8,6 +8,7 @@ mod check;
 mod cli;
 mod cp437;
 mod cpu;
+mod debugger;
 mod devices;
 mod display;
 mod dos;

@@ -28,7 +28,7 @@ pub use explain::explain;
 pub use finding::{Finding, Kind};
 pub use symbols::{Location, Symbols};
 
-use crate::cpu::Model;
+use crate::cpu::{Model, Verdict};
 use crate::machine::Machine;
 use crate::memory::{Far, Linear, mark};
 use finding::{Bug, Findings};
@@ -58,6 +58,9 @@ pub struct Checker {
     /// The jump that had just been made when the last interrupt came.
     interrupted_transfer: Option<Linear>,
     last_return: Linear,
+    /// What a new finding makes of the run, and what the present event will.
+    on_finding: Verdict,
+    verdict: Verdict,
 }
 
 impl Checker {
@@ -92,6 +95,8 @@ impl Checker {
             handler_entry: 0,
             interrupted_transfer: None,
             last_return: 0,
+            on_finding: Verdict::Continue,
+            verdict: Verdict::Continue,
             symbols,
         };
         checker.attach(machine);
@@ -117,7 +122,21 @@ impl Checker {
 
     fn report(&mut self, bug: impl Into<Option<Bug>>) {
         if let Some(bug) = bug.into() {
+            let known = self.findings.list.len();
             self.findings.add(&self.symbols, bug);
+            if self.findings.list.len() > known {
+                self.verdict = self.on_finding;
+            }
         }
+    }
+
+    /// For a debugger.
+    pub fn pause_at_findings(&mut self) {
+        self.on_finding = Verdict::Pause;
+    }
+
+    #[inline]
+    fn take_verdict(&mut self) -> Verdict {
+        std::mem::replace(&mut self.verdict, Verdict::Continue)
     }
 }

@@ -88,7 +88,7 @@ impl Observer for Checker {
                 self.report(addressing::missing_org(&self.symbols, address));
             }
         }
-        Verdict::Continue
+        self.take_verdict()
     }
 
     fn after(
@@ -135,7 +135,7 @@ impl Observer for Checker {
             }
             _ => {}
         }
-        Verdict::Continue
+        self.take_verdict()
     }
 
     fn interrupted(&mut self, cpu: &mut Cpu, vector: u8, cause: Cause) {
@@ -389,7 +389,7 @@ impl Watcher for Checker {
             let bug = self.undefined.before_service(&self.symbols, &cpu.regs, vector, at);
             self.report(bug);
         }
-        Verdict::Continue
+        self.take_verdict()
     }
 
     fn service_ends(&mut self, cpu: &mut Cpu, end: &ServiceEnd) -> Verdict {
@@ -440,7 +440,7 @@ impl Watcher for Checker {
             }
             _ => {}
         }
-        Verdict::Continue
+        self.take_verdict()
     }
 
     fn process_event(&mut self, cpu: &mut Cpu, event: &Event) {

@@ -2,6 +2,8 @@
 
 mod build;
 mod completions;
+mod dap;
+mod debug;
 mod files;
 mod games;
 mod merge;
@@ -72,6 +74,10 @@ enum Command {
     Merge(merge::Args),
     /// Show the first place where two traces part
     TraceDiff(trace_diff::Args),
+    /// Step through a program, forwards and backwards
+    Debug(debug::Args),
+    /// Serve an editor as its debugger, over the Debug Adapter Protocol on stdin and stdout
+    Dap,
     /// Write a small program to start from, with a scenario that tests it
     New(new::Args),
     /// List the bundled games, or write out their sources
@@ -90,6 +96,8 @@ impl Command {
             Self::Test(args) => test::execute(args),
             Self::Merge(args) => merge::execute(args),
             Self::TraceDiff(args) => trace_diff::execute(args),
+            Self::Debug(args) => debug::execute(args),
+            Self::Dap => dap::execute(),
             Self::New(args) => new::execute(args),
             Self::Games(args) => games::execute(args),
             Self::Completions(args) => completions::execute(args),

@@ -79,6 +79,10 @@ pub struct MachineOptions {
 }
 
 impl MachineOptions {
+    pub fn is_paced(&self) -> bool {
+        self.speed.is_paced
+    }
+
     /// A live run has the host's date and no time limit, unless it is told otherwise.
     pub fn config(&self, keys: KeySource) -> Config {
         let is_live = keys == KeySource::Live;

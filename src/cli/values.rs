@@ -4,10 +4,9 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use crate::calendar::DateTime;
-use crate::machine::DEFAULT_SPEED;
 use crate::machine::keys::parse_duration;
+use crate::machine::{DEFAULT_SPEED, MAX_SPEED};
 
-const MAX_SPEED: u32 = 10_000_000;
 const DOS_YEARS: RangeInclusive<i16> = 1980..=2099;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

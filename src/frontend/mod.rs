@@ -10,7 +10,7 @@ pub mod messages;
 mod outputs;
 mod pace;
 mod recording;
-mod signals;
+pub mod signals;
 mod terminal;
 mod watch;
 mod window;

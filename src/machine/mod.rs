@@ -39,6 +39,7 @@ use std::time::Duration;
 
 /// DOSBox's speed, which delay loops are tuned to.
 pub const DEFAULT_SPEED: u32 = 3000;
+pub const MAX_SPEED: u32 = 10_000_000;
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -214,6 +215,11 @@ impl Machine {
 
     pub fn vga(&self) -> &Vga {
         &self.devices.vga
+    }
+
+    /// For a debugger's edits.
+    pub fn vga_mut(&mut self) -> &mut Vga {
+        &mut self.devices.vga
     }
 
     pub fn dos(&self) -> Option<&Dos> {

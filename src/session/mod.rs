@@ -93,6 +93,11 @@ impl Session {
         self.checker.as_ref()
     }
 
+    /// From now on each new finding ends a run as [`Progress::Paused`].
+    pub fn pause_at_findings(&mut self) {
+        self.checker.iter_mut().for_each(Checker::pause_at_findings);
+    }
+
     /// In the order found; none unless [`Setup::check`] was set.
     pub fn findings(&self) -> &[Finding] {
         self.checker.as_ref().map_or(&[], Checker::findings)

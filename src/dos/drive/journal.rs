@@ -20,11 +20,43 @@ struct Journal {
     drive: Box<dyn Drive>,
     /// A hash of each request, and its answer.
     records: Vec<(u64, Box<dyn Any + Send>)>,
+    /// How many records came before these, and were forgotten.
+    forgotten: usize,
+    /// About what the records take.
+    bytes: usize,
+}
+
+impl Journal {
+    fn cut(&mut self, position: usize) {
+        let kept = position.saturating_sub(self.forgotten).min(self.records.len());
+        self.bytes -= self.records.drain(kept..).map(|(_, answer)| weight(&*answer)).sum::<usize>();
+    }
+}
+
+fn weight(answer: &(dyn Any + Send)) -> usize {
+    const RECORD_BYTES: usize = 128;
+    let data = answer.downcast_ref::<DosResult<Vec<u8>>>().and_then(|read| read.as_ref().ok());
+    let list =
+        answer.downcast_ref::<DosResult<Vec<DirEntry>>>().and_then(|list| list.as_ref().ok());
+    RECORD_BYTES + data.map_or(0, Vec::len) + list.map_or(0, |list| size_of_val(&list[..]))
 }
 
 impl JournalDrive {
     pub fn new(drive: Box<dyn Drive>) -> Self {
-        Self { journal: Arc::new(Mutex::new(Journal { drive, records: Vec::new() })), position: 0 }
+        let journal = Journal { drive, records: Vec::new(), forgotten: 0, bytes: 0 };
+        Self { journal: Arc::new(Mutex::new(journal)), position: 0 }
+    }
+
+    /// About how much memory the journal takes.
+    pub fn bytes(&self) -> usize {
+        self.journal().bytes
+    }
+
+    /// Frees every record. Only clones that are at the journal's end may be used afterwards.
+    pub fn forget(&self) {
+        let mut journal = self.journal();
+        journal.forgotten += std::mem::take(&mut journal.records).len();
+        journal.bytes = 0;
     }
 
     fn journal(&self) -> MutexGuard<'_, Journal> {
@@ -41,15 +73,19 @@ impl JournalDrive {
         request.hash(&mut hasher);
         let request = hasher.finish();
         let mut journal = self.journal();
-        let record = journal.records.get(self.position).filter(|(asked, _)| *asked == request);
+        let index = self.position.checked_sub(journal.forgotten);
+        let record = index
+            .and_then(|index| journal.records.get(index))
+            .filter(|(asked, _)| *asked == request);
         let answer = record.and_then(|(_, answer)| answer.downcast_ref::<T>()).cloned();
         let answer = answer.unwrap_or_else(|| {
             let answer = ask(journal.drive.as_mut());
-            journal.records.truncate(self.position);
+            journal.cut(self.position);
+            journal.bytes += weight(&answer);
             journal.records.push((request, Box::new(answer.clone())));
             answer
         });
-        let position = journal.records.len().min(self.position + 1);
+        let position = (journal.forgotten + journal.records.len()).min(self.position + 1);
         drop(journal);
         self.position = position;
         answer
@@ -112,6 +148,6 @@ impl Drive for JournalDrive {
     }
 
     fn cut_journal(&mut self) {
-        self.journal().records.truncate(self.position);
+        self.journal().cut(self.position);
     }
 }

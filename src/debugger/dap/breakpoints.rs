@@ -1,0 +1,181 @@
+//! The requests that set breakpoints. Each replaces the group that it set before.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Adapter, memory, parse};
+use crate::debugger::breakpoints::{Access, Breakpoint, Trigger};
+use crate::debugger::place::{Block, Place};
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Group {
+    Lines(PathBuf),
+    Functions,
+    Instructions,
+    Data,
+}
+
+#[derive(Default)]
+pub struct Groups(HashMap<Group, Vec<u32>>);
+
+impl Groups {
+    /// The protocol's reason for a stop at this breakpoint.
+    pub fn reason(&self, id: u32) -> &'static str {
+        match self.0.iter().find(|(_, ids)| ids.contains(&id)) {
+            Some((Group::Functions, _)) => "function breakpoint",
+            Some((Group::Instructions, _)) => "instruction breakpoint",
+            _ => "breakpoint",
+        }
+    }
+}
+
+/// One breakpoint of any of the requests.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Wanted {
+    line: u32,
+    name: String,
+    instruction_reference: String,
+    offset: i64,
+    data_id: String,
+    access_type: Option<String>,
+    condition: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Arguments {
+    source: Value,
+    breakpoints: Vec<Wanted>,
+    /// The older form of `breakpoints`.
+    lines: Vec<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DataInfo {
+    name: String,
+    variables_reference: Option<u64>,
+    bytes: Option<u32>,
+    #[serde(default)]
+    as_address: bool,
+}
+
+impl Adapter {
+    pub(super) fn set_line_breakpoints(&mut self, mut arguments: Arguments) -> Result<Value> {
+        let path: PathBuf = parse(&arguments.source["path"]).context("the source needs a path")?;
+        if arguments.breakpoints.is_empty() {
+            let on_line = |&line: &u32| Wanted { line, ..Wanted::default() };
+            arguments.breakpoints = arguments.lines.iter().map(on_line).collect();
+        }
+        // An editor sends the breakpoints of all its files, so a namesake elsewhere must not count.
+        let real_path = path.canonicalize().unwrap_or_else(|_| path.clone());
+        let files = self.debugger.symbols.map.files();
+        let file = files
+            .iter()
+            .position(|file| file.path == real_path || path.as_os_str() == &file.name[..]);
+        self.replace(Group::Lines(path), &arguments.breakpoints, |adapter, wanted| {
+            let file = file.context("this file is not part of the program")?;
+            let line = wanted.line.saturating_add(adapter.client.line_bias());
+            let (line, addresses) = adapter.debugger.code_from_line(file, line)?;
+            let name = format!("{}:{line}", adapter.debugger.symbols.map.files()[file].name);
+            Ok(Breakpoint::new(name, Trigger::Code(addresses)))
+        })
+    }
+
+    /// A name is anything that the `break` command takes, so a service too.
+    pub(super) fn set_function_breakpoints(&mut self, arguments: Arguments) -> Result<Value> {
+        self.replace(Group::Functions, &arguments.breakpoints, |adapter, wanted| {
+            adapter.debugger.breakpoint(&wanted.name)
+        })
+    }
+
+    pub(super) fn set_instruction_breakpoints(&mut self, arguments: Arguments) -> Result<Value> {
+        self.replace(Group::Instructions, &arguments.breakpoints, |_, wanted| {
+            let address = memory::address(&wanted.instruction_reference, wanted.offset)?;
+            Ok(Breakpoint::new(memory::reference(address), Trigger::Code(vec![address])))
+        })
+    }
+
+    /// A `dataId` is an address, a length and a name, parted by spaces.
+    pub(super) fn data_breakpoint_info(&self, info: DataInfo) -> Result<Value> {
+        let place = match info.variables_reference {
+            _ if info.as_address => memory::address(&info.name, 0)
+                .map(|address| Place::Memory(Block::single(self.far(address), 1))),
+            Some(reference @ 1..) => self.member(reference, &info.name),
+            _ => self.debugger.place(&info.name),
+        };
+        Ok(match place {
+            Ok(Place::Memory(block)) => {
+                let (start, length) = (block.at.linear(), info.bytes.unwrap_or(block.length));
+                json!({
+                    "dataId": format!("{} {length} {}", memory::reference(start), info.name),
+                    "description": info.name,
+                    "accessTypes": ["read", "write", "readWrite"],
+                })
+            }
+            Ok(_) => json!({"dataId": null, "description": "only memory can be watched"}),
+            Err(error) => json!({"dataId": null, "description": format!("{error:#}")}),
+        })
+    }
+
+    pub(super) fn set_data_breakpoints(&mut self, arguments: Arguments) -> Result<Value> {
+        self.replace(Group::Data, &arguments.breakpoints, |adapter, wanted| {
+            let [start, length, name] = wanted.data_id.splitn(3, ' ').collect::<Vec<_>>()[..]
+            else {
+                bail!("this dataId is not one that dataBreakpointInfo gave");
+            };
+            let at = adapter.far(memory::address(start, 0)?);
+            let block = Block { at, element: 1, length: length.parse()? };
+            let access = match wanted.access_type.as_deref() {
+                Some("read") => Access::Read,
+                Some("readWrite") => Access::Any,
+                _ => Access::Write,
+            };
+            Ok(Breakpoint::new(name, Trigger::Memory(block.range(), access)))
+        })
+    }
+
+    fn replace(
+        &mut self,
+        group: Group,
+        list: &[Wanted],
+        make: impl Fn(&Self, &Wanted) -> Result<Breakpoint>,
+    ) -> Result<Value> {
+        let old = self.groups.0.remove(&group).unwrap_or_default();
+        self.debugger.breakpoints.remove(|breakpoint| old.contains(&breakpoint.id));
+        let (mut ids, mut answers) = (Vec::new(), Vec::new());
+        for wanted in list {
+            let added = make(self, wanted).and_then(|breakpoint| self.add(breakpoint, wanted));
+            answers.push(match added {
+                Ok((id, answer)) => {
+                    ids.push(id);
+                    answer
+                }
+                Err(error) => json!({"verified": false, "message": format!("{error:#}")}),
+            });
+        }
+        self.groups.0.insert(group, ids);
+        Ok(json!({"breakpoints": answers}))
+    }
+
+    fn add(&mut self, breakpoint: Breakpoint, wanted: &Wanted) -> Result<(u32, Value)> {
+        ensure!(!self.options.no_debug, "the program was started without debugging");
+        let mut answer = json!({"verified": true});
+        if let Trigger::Code(addresses) = &breakpoint.trigger
+            && let Some(&address) = addresses.first()
+        {
+            answer["instructionReference"] = memory::reference(address).into();
+            self.add_source(&mut answer, "source", address);
+        }
+        let condition = wanted.condition.as_deref().unwrap_or_default();
+        let breakpoint = self.debugger.with_condition(breakpoint, condition)?;
+        let id = self.debugger.breakpoints.add(breakpoint)?;
+        answer["id"] = id.into();
+        Ok((id, answer))
+    }
+}

@@ -1,0 +1,232 @@
+//! The debugger: one engine that runs a program forwards and backwards, and its two faces, [`tui`]
+//! and [`dap`].
+//!
+//! A place in the run is a step of the machine's clock, and [`history`] can return to any. A motion
+//! is begun and then advanced a short stretch at a time, so that the user can always interrupt it.
+//! [`forward`] and [`backward`] do the moving, and both read calls from the checker's call stack.
+
+mod backward;
+mod breakpoints;
+mod commands;
+pub mod dap;
+mod expression;
+mod forward;
+mod history;
+mod inspect;
+mod motion;
+mod place;
+mod probes;
+#[cfg(test)]
+mod tests;
+pub mod tui;
+mod viewer;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::check::{Finding, Symbols};
+use crate::cpu::Cpu;
+use crate::dos::JournalDrive;
+use crate::machine::keys::Script;
+use crate::machine::{Config, Machine};
+use crate::memory::ROM_AREA;
+use crate::session::{self, Program, Session, Setup};
+use crate::toolchain;
+use breakpoints::Breakpoints;
+use expression::{Expression, Scope};
+use history::{Change, History};
+use motion::{Direction, Goal, Halt};
+use place::Place;
+
+/// What to debug, and on what machine.
+pub struct Launch {
+    pub files: Vec<PathBuf>,
+    pub arguments: Vec<String>,
+    pub keys: Option<String>,
+    pub dir: Option<PathBuf>,
+    /// Whether to stop at findings; if none, only in a program built from source.
+    pub check: Option<bool>,
+    pub config: Config,
+    pub toolchain: toolchain::Options,
+}
+
+pub struct Debugger {
+    name: String,
+    /// What the build and the checker had to say before the first instruction.
+    notes: Vec<String>,
+    history: History,
+    symbols: Symbols,
+    breakpoints: Breakpoints,
+    motion: Option<Motion>,
+    stops_at_findings: bool,
+    /// Each with the step of the instruction that it names.
+    findings: Vec<(u64, Finding)>,
+    /// The last step at which keys were seen on their way to the program.
+    typed_at: u64,
+}
+
+enum Motion {
+    Forward(forward::Run),
+    Backward(backward::Search),
+}
+
+impl Debugger {
+    /// Builds and loads the program, and stands at its first instruction.
+    pub fn launch(launch: &Launch) -> Result<Self> {
+        let keys = launch.keys.as_deref().map(Script::parse).transpose().context("keys")?;
+        let located = session::locate(&launch.files, launch.dir.as_deref())?;
+        let program = Program::load(&located.target, &launch.toolchain)?;
+        let mut setup = Setup::on_host(&program, launch.dir.as_deref(), launch.config.clone())?;
+        let journal = JournalDrive::new(setup.drive);
+        setup.drive = Box::new(journal.clone());
+        setup.arguments.clone_from(&launch.arguments);
+        setup.toolchain = launch.toolchain.clone();
+        // The checker keeps the call stack, so it runs even when its findings are not wanted.
+        setup.check = true;
+        let mut session = Session::new(&program, setup)?;
+        session.type_keys(keys.unwrap_or_default());
+
+        let symbols = session.symbols().clone();
+        let stops_at_findings = launch.check.unwrap_or(symbols.has_source());
+        let mut notes: Vec<_> = located.note.into_iter().collect();
+        notes.extend(program.warnings.iter().map(ToString::to_string));
+        if stops_at_findings {
+            session.pause_at_findings();
+            notes.extend(session.findings().iter().map(ToString::to_string));
+        }
+        Ok(Self {
+            name: program.path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            notes,
+            history: History::new(session, journal),
+            symbols,
+            breakpoints: Breakpoints::default(),
+            motion: None,
+            stops_at_findings,
+            findings: Vec::new(),
+            typed_at: 0,
+        })
+    }
+
+    fn machine(&self) -> &Machine {
+        self.history.session().machine()
+    }
+
+    fn cpu(&self) -> &Cpu {
+        self.machine().cpu()
+    }
+
+    fn now(&self) -> u64 {
+        self.history.now()
+    }
+
+    fn scope(&self) -> Scope<'_> {
+        Scope::new(self.cpu(), Some(self.machine().vga()))
+    }
+
+    fn parse(&self, text: &str) -> Result<Expression> {
+        Expression::parse(text, &self.symbols)
+    }
+
+    fn place(&self, text: &str) -> Result<Place> {
+        self.parse(text)?.place(&self.scope())
+    }
+
+    /// Starts a motion, for [`Self::advance`] to carry out.
+    fn begin(&mut self, direction: Direction, goal: Goal) {
+        self.pause();
+        self.typed_at = self.now();
+        self.motion = Some(match direction {
+            Direction::Forward => Motion::Forward(forward::Run::new(self, goal)),
+            Direction::Backward => Motion::Backward(backward::Search::new(self, goal)),
+        });
+    }
+
+    /// Lets the run that has just begun stop at a breakpoint on its very first instruction.
+    fn count_breakpoints_here(&mut self) {
+        if let Some(Motion::Forward(run)) = &mut self.motion {
+            run.count_breakpoints_at_origin();
+        }
+    }
+
+    /// Starts a search for the instruction that last wrote to `place`.
+    fn begin_finding_writer(&mut self, place: Place) {
+        self.pause();
+        self.motion = Some(Motion::Backward(backward::Search::for_writer(self, place)));
+    }
+
+    /// Moves for a short while, and forwards no further than the step `limit`. Says why, if the
+    /// motion is over.
+    fn advance(&mut self, limit: u64) -> Option<Halt> {
+        let mut motion = self.motion.take()?;
+        let halt = match &mut motion {
+            Motion::Forward(run) => run.advance(self, limit),
+            Motion::Backward(search) => search.advance(self),
+        };
+        self.motion = halt.is_none().then_some(motion);
+        halt
+    }
+
+    /// Gives up the motion, if there is one.
+    fn pause(&mut self) {
+        match self.motion.take() {
+            Some(Motion::Forward(_)) => self.settle_outside_services(),
+            Some(Motion::Backward(search)) => self.history.go_to(search.reached()),
+            None => {}
+        }
+    }
+
+    fn is_moving(&self) -> bool {
+        self.motion.is_some()
+    }
+
+    fn is_moving_forward(&self) -> bool {
+        matches!(self.motion, Some(Motion::Forward(_)))
+    }
+
+    /// Whether the program is blocked on the keyboard, and no key is on its way.
+    fn is_waiting_for_key(&self) -> bool {
+        const ARRIVAL_MS: u64 = 50;
+        let machine = self.machine();
+        machine.is_blocked_on_key()
+            && !self.history.has_keys_to_come()
+            && self.now() >= self.typed_at + machine.timebase().ms(ARRIVAL_MS)
+    }
+
+    /// Changes the run here. Whatever had happened after this step is forgotten.
+    fn change(&mut self, change: Change) {
+        if !self.is_moving_forward() {
+            self.pause();
+        }
+        let now = self.now();
+        self.findings.retain(|&(step, _)| step <= now);
+        self.typed_at = now;
+        self.history.change(change);
+    }
+
+    fn write_memory(&mut self, address: u32, bytes: Vec<u8>) -> Result<()> {
+        ensure!(
+            address as usize + bytes.len() <= ROM_AREA.start as usize,
+            "that is ROM, which cannot be written"
+        );
+        self.change(Change::Memory(address, bytes));
+        Ok(())
+    }
+
+    /// `values` is an expression, or for memory a list of expressions and strings as `db` takes.
+    fn assign(&mut self, place: Place, values: &str) -> Result<()> {
+        match place {
+            Place::Register(register) => {
+                let value = self.parse(values)?.value(&self.scope())?;
+                let value = place::fit(value, register.bits())?;
+                self.change(Change::Register(register, value));
+                Ok(())
+            }
+            Place::Memory(block) => {
+                let bytes =
+                    expression::encode(values, block.element, &self.symbols, &self.scope())?;
+                self.write_memory(block.at.linear(), bytes)
+            }
+        }
+    }
+}
