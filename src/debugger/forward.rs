@@ -8,6 +8,7 @@ use super::breakpoints::{self, Breakpoint, Hit, Trigger, Tripwire};
 use super::motion::{Goal, Grain, Halt, Origin, repeated_instruction};
 use super::place::is_service;
 use super::probes::{Arrival, Departure, Sought};
+use crate::check::{Entrance, Finding};
 use crate::machine::Both;
 use crate::memory::{Far, Linear, Touch};
 use crate::session::{Ending, Progress};
@@ -161,43 +162,55 @@ impl Debugger {
 
     /// Settles, and finishes a service that is in hand unless it waits.
     pub(super) fn settle_outside_services(&mut self) {
+        let mut waits = self.machine().is_blocked_on_key();
         self.history.settle();
         for _ in 0..CHAINED_SERVICES {
-            if !is_service(self.cpu().regs.cs_ip().linear()) {
+            let is_interrupted = self
+                .calls()
+                .next()
+                .is_some_and(|frame| matches!(frame.entrance, Entrance::Hardware(_)));
+            if !is_service(self.cpu().regs.cs_ip().linear()) || (waits && !is_interrupted) {
                 break;
             }
             let next = self.now() + 1;
             if let Progress::Ended(_) = self.history.run(next, None) {
                 break;
             }
+            waits |= self.machine().is_blocked_on_key();
             self.history.settle();
         }
     }
 
-    /// Stops at the instruction of a finding past the first `known`, unless the run set out from it.
+    /// Stops at the instruction of a finding that has not been told, or that the run has come to
+    /// again: one past the first `known`, from which it did not set out.
     fn stop_for_finding(&mut self, known: usize, origin: u64) -> Option<Halt> {
-        let finding = self.history.session().findings().get(known)?.clone();
-        let told = self
-            .findings
-            .iter()
-            .find(|(_, old)| old.address == finding.address && old.kind == finding.kind);
-        match told {
-            _ if !self.stops_at_findings => return None,
-            Some(&(step, _)) if step <= origin => return None,
-            Some(&(step, _)) => self.history.go_to(step),
-            None => {
-                self.back_up_to(finding.address);
-                self.findings.push((self.now(), finding.clone()));
-            }
+        let all = self.history.session().findings().iter().enumerate().skip(self.early_findings);
+        let (finding, told_at) =
+            all.filter(|_| self.stops_at_findings).find_map(|(index, new)| {
+                let is_same = |old: &Finding| (old.kind, old.address) == (new.kind, new.address);
+                let told_at =
+                    self.findings.iter().find(|(_, old)| is_same(old)).map(|&(step, _)| step);
+                told_at
+                    .is_none_or(|step| index >= known && step > origin)
+                    .then(|| (new.clone(), told_at))
+            })?;
+        if let Some(step) = told_at {
+            self.history.go_to(step);
+        } else {
+            self.back_up_to(finding.address);
+            self.findings.push((self.now(), finding.clone()));
         }
         Some(Halt::Finding(Box::new(finding)))
     }
 
     fn stop_for_ending(&mut self, ending: &Ending) -> Halt {
         if let Ending::Exit(code) = ending {
-            // At the `int` that ends it, the program can still be seen and changed.
-            let last = self.last_sighting(Sought::Boundary(Grain::Round), LAG, self.now());
-            last.into_iter().for_each(|step| self.history.go_to(step));
+            // At its last line, the program can still be seen and changed.
+            let now = self.now();
+            let last = [Grain::Line, Grain::Round]
+                .into_iter()
+                .find_map(|grain| self.last_sighting(Sought::Boundary(grain), LAG, now));
+            self.history.go_to(last.unwrap_or(now));
             return Halt::Exit(*code);
         }
         let text = self.history.session().describe(ending).unwrap_or_else(|| ending.name().into());

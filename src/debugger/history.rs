@@ -22,7 +22,7 @@ const SNAPSHOT_BUDGET: usize = 144 << 20;
 /// The most that one takes, its call stack aside: memory, its marks, and the VGA.
 const SNAPSHOT_BYTES: usize = 2700 << 10;
 /// When the drive's journal and the log outgrow this, history starts afresh.
-pub const RECORD_BUDGET: usize = 64 << 20;
+const RECORD_BUDGET: usize = 64 << 20;
 /// The host's time between snapshots near the present, and so about what a step back costs.
 const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(5);
 /// The most steps between two looks at the host's clock.
@@ -88,6 +88,8 @@ pub struct History {
     snapshots: Vec<Snapshot>,
     log: Vec<Entry>,
     journal: JournalDrive,
+    /// Whether a watcher ended the last stretch, perhaps in the middle of a step.
+    was_paused: bool,
     /// The latest step that has been reached.
     frontier: u64,
     /// The host's time that a replay from the last snapshot would take.
@@ -105,6 +107,7 @@ impl History {
             snapshots: Vec::new(),
             log: Vec::new(),
             journal,
+            was_paused: false,
             frontier: 0,
             unsaved: Duration::ZERO,
             output: Vec::new(),
@@ -154,6 +157,7 @@ impl History {
         let until = until.min(next_change).min(from + STRETCH);
         let progress = self.present.session.run_watched(until, watcher);
         self.present.is_settled &= self.now() == from;
+        self.was_paused = matches!(progress, Progress::Paused);
         self.collect_output();
         self.unsaved += started.elapsed();
         self.frontier = self.frontier.max(self.now());
@@ -206,9 +210,14 @@ impl History {
 
     /// Makes a change here, and forgets the future that it alters.
     pub fn change(&mut self, change: Change) {
+        // A replay can find a step's start or its settled place again, but nothing in between.
+        if self.was_paused {
+            self.settle();
+        }
+        self.apply_due_changes();
         let (now, applied) = (self.now(), self.present.applied);
         self.log.truncate(applied);
-        self.snapshots.truncate(self.index_before(now) + 1);
+        self.snapshots.truncate(self.index_before(now.saturating_sub(1)) + 1);
         if let Some(dos) = self.machine_mut().dos_mut() {
             dos.drive_mut().cut_journal();
         }

@@ -60,6 +60,8 @@ pub struct Debugger {
     breakpoints: Breakpoints,
     motion: Option<Motion>,
     stops_at_findings: bool,
+    /// How many findings the checker had before the first instruction.
+    early_findings: usize,
     /// Each with the step of the instruction that it names.
     findings: Vec<(u64, Finding)>,
     /// The last step at which keys were seen on their way to the program.
@@ -98,6 +100,7 @@ impl Debugger {
         Ok(Self {
             name: program.path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             notes,
+            early_findings: session.findings().len(),
             history: History::new(session, journal),
             symbols,
             breakpoints: Breakpoints::default(),
@@ -199,7 +202,7 @@ impl Debugger {
             self.pause();
         }
         let now = self.now();
-        self.findings.retain(|&(step, _)| step <= now);
+        self.findings.retain(|&(step, _)| step < now);
         self.typed_at = now;
         self.history.change(change);
     }

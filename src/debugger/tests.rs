@@ -22,9 +22,13 @@ fn debug(code: &str) -> Bench {
 
 /// At a low speed the timer interrupts nearly everything.
 fn debug_at_speed(code: &str, speed: u32) -> Bench {
+    debug_file(&format!("{code}\norg 100h\n"), speed)
+}
+
+fn debug_file(source: &str, speed: u32) -> Bench {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("p.asm");
-    fs::write(&path, format!("{code}\norg 100h\n")).unwrap();
+    fs::write(&path, source).unwrap();
     let launch = Launch {
         files: vec![path],
         arguments: Vec::new(),
@@ -242,7 +246,7 @@ fn going_back_repeats_no_write_to_the_host_and_no_output() {
 #[test]
 fn history_starts_afresh_when_the_journal_is_full() {
     let mut bench = debug(
-        "mov ax, 3D00h\nmov dx, name\nint 21h\nxchg bx, ax\nmov bp, 1200\nmov dx, 200h
+        "mov ax, 3D00h\nmov dx, name\nint 21h\nxchg bx, ax\nmov bp, 2000\nmov dx, 200h
          again: mov ax, 4200h\nxor cx, cx\nint 21h\nmov ah, 3Fh\nmov cx, 60000\nint 21h
          dec bp\njnz again\nint 20h\nname db 'BIG', 0",
     );
@@ -250,7 +254,7 @@ fn history_starts_afresh_when_the_journal_is_full() {
     bench.run("continue");
     let end = bench.state();
     assert_eq!(bench.run("back continue"), "this is the start of the history");
-    assert!((1..200).contains(&bench.value("bp")));
+    assert!((1..1000).contains(&bench.value("bp")));
     fs::remove_file(bench.folder.path().join("big")).unwrap();
     bench.run("continue");
     assert_eq!(bench.state(), end);
@@ -261,6 +265,11 @@ fn edits_and_keys_are_replayed_until_a_change_in_the_past_forgets_them() {
     let mut bench = debug("mov ah, 1\nint 21h\nadd al, bl\nmov ah, 4Ch\nint 21h");
     assert_eq!(bench.run("continue"), "waiting");
     assert_eq!((bench.line(), bench.debugger.service().unwrap()), (2, "int 21h ah=01h".into()));
+    assert_eq!(
+        bench.value("ip"),
+        0x1000 + 4 * 0x21,
+        "it stands in the service, not in a timer tick"
+    );
     bench.run("keys a");
     assert_eq!(bench.lines("over", 1), [3]);
     bench.run("set bl = 3");
@@ -283,6 +292,27 @@ fn a_run_stops_at_the_instruction_of_a_finding_and_can_go_on() {
     assert!(bench.run("continue").starts_with("p.asm:3: divide-overflow"));
     bench.run("set dx = 0");
     assert_eq!(bench.run("continue"), "the program exited with code 7");
+}
+
+#[test]
+fn a_program_that_ends_by_ret_stands_at_that_line() {
+    let mut bench = debug("nop\nret");
+    assert_eq!(bench.run("continue"), "the program exited with code 0");
+    assert_eq!(bench.line(), 2);
+}
+
+#[test]
+fn a_variable_of_an_exe_is_read_in_its_own_segment() {
+    let mut bench = debug_file(
+        "segment code\n..start: mov ax, data\nmov ds, ax\ninc word [n]\nmov ah, 4Ch\nint 21h
+         segment data align=16\ndb 0\nn dw 41\nsegment stack stack\nresb 256",
+        3000,
+    );
+    assert_eq!((bench.value("n"), bench.value("[n]")), (1, 41));
+    assert_eq!(bench.debugger.stack().count(), 0);
+    bench.run("watch n");
+    bench.run("continue");
+    assert_eq!((bench.line(), bench.value("[ds:1]")), (5, 42));
 }
 
 #[test]
@@ -343,15 +373,12 @@ proptest! {
             }
             bench.run(["into", "over", "instruction"][choice % 3]);
             // From the start of a line, a step and the same step backwards cancel out.
-            bench.run("to print");
+            bench.run("to 12");
             let before = bench.state();
             let stride = ["into", "over", "instruction"][amount as usize % 3];
             bench.lines(&format!("back {stride}"), 1 + choice);
             bench.lines(stride, 1 + choice);
-            if stride != "over" {
-                prop_assert_eq!(bench.state(), before.clone());
-            }
-            bench.debugger.history.go_to(before.0);
+            prop_assert_eq!(&bench.state(), &before);
             visited.push(before);
             bench.run("instruction");
         }

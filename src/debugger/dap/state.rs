@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::{Adapter, THREAD, memory};
 use crate::cpu::{Model, Reg};
 use crate::debugger::Debugger;
+use crate::debugger::commands::split_word;
 use crate::debugger::place::{Block, FLAGS, Place, Register};
 use crate::machine::Capture;
 use crate::memory::{Far, Linear};
@@ -227,7 +228,7 @@ impl Adapter {
         if !takes_commands {
             return Err(error);
         }
-        let answer = if expression.trim_start().starts_with("set ") {
+        let answer = if matches!(split_word(&expression).0, "set" | "keys") {
             self.edit(|debugger| debugger.command(&expression))?
         } else {
             let was_moving = self.debugger.is_moving();

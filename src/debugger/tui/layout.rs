@@ -62,15 +62,17 @@ fn panes(app: &mut App, frame: &mut Frame, body: Rect) {
     let [top, rest] = Layout::vertical([Length(registers.len() as u16 + 1), Fill(1)]).areas(side);
     let inner = titled(frame, top, "Registers", false);
     frame.render_widget(Paragraph::new(registers), inner);
+    let has_variables = app.debugger.variables().next().is_some();
     let shown = match app.focus {
         _ if rest.height >= TALL => vec![
             (Pane::Calls, Max(5)),
-            (Pane::Variables, Fill(4)),
+            (Pane::Variables, if has_variables { Fill(4) } else { Length(1) }),
             (Pane::Stack, Fill(3)),
             (Pane::Memory, Fill(3)),
             (Pane::Breakpoints, Max(4)),
         ],
-        Pane::Code => vec![(Pane::Calls, Fill(2)), (Pane::Variables, Fill(3))],
+        Pane::Code if has_variables => vec![(Pane::Calls, Fill(2)), (Pane::Variables, Fill(3))],
+        Pane::Code => vec![(Pane::Calls, Fill(2)), (Pane::Stack, Fill(3))],
         focus => vec![(focus, Fill(1))],
     };
     let areas = Layout::vertical(shown.iter().map(|&(_, size)| size)).split(rest);
@@ -116,7 +118,7 @@ fn status(app: &App, width: usize) -> Vec<Line<'static>> {
     }
     let (text, tone) = match &app.message {
         _ if debugger.is_moving() => (activity(app).to_owned(), Tone::Plain),
-        (text, _) if text.is_empty() => (whereabouts(app), Tone::Plain),
+        (text, _) if text.is_empty() => (app.whereabouts(), Tone::Plain),
         message => message.clone(),
     };
     let first_style = if tone == Tone::Alarm { theme::ALARM } else { theme::TITLE };
@@ -133,13 +135,6 @@ fn activity(app: &App) -> &'static str {
         debugger if debugger.is_waiting_for_key() => "the program is waiting for a key",
         _ => "running",
     }
-}
-
-fn whereabouts(app: &App) -> String {
-    let debugger = &app.debugger;
-    let service = debugger.service().map(|name| format!(", in {name}")).unwrap_or_default();
-    let tense = if debugger.history.is_in_the_past() { ", in the past" } else { "" };
-    format!("at {}{service}{tense}", debugger.describe_address(debugger.position()))
 }
 
 fn wrap(text: &str, width: usize) -> Vec<String> {

@@ -183,13 +183,20 @@ impl App {
         self.typed_ahead.clear();
         if self.debugger.is_moving() {
             self.debugger.pause();
-            self.say("paused");
+            self.say(format!("paused {}", self.whereabouts()));
             self.follow();
         }
     }
 
     fn follow(&mut self) {
         self.listing.show(&self.debugger, self.debugger.position());
+    }
+
+    fn whereabouts(&self) -> String {
+        let debugger = &self.debugger;
+        let service = debugger.service().map(|name| format!(", in {name}")).unwrap_or_default();
+        let tense = if debugger.history.is_in_the_past() { ", in the past" } else { "" };
+        format!("at {}{service}{tense}", debugger.describe_address(debugger.position()))
     }
 
     fn say(&mut self, text: impl Into<String>) {
