@@ -246,7 +246,7 @@ fn going_back_repeats_no_write_to_the_host_and_no_output() {
 #[test]
 fn history_starts_afresh_when_the_journal_is_full() {
     let mut bench = debug(
-        "mov ax, 3D00h\nmov dx, name\nint 21h\nxchg bx, ax\nmov bp, 2000\nmov dx, 200h
+        "mov ax, 3D00h\nmov dx, name\nint 21h\nxchg bx, ax\nmov bp, 2000\npush 5000h\npop ds\nxor dx, dx
          again: mov ax, 4200h\nxor cx, cx\nint 21h\nmov ah, 3Fh\nmov cx, 60000\nint 21h
          dec bp\njnz again\nint 20h\nname db 'BIG', 0",
     );

@@ -8,7 +8,7 @@ use super::values;
 use crate::calendar::DateTime;
 use crate::cpu::Model;
 use crate::dos::MemoryDrive;
-use crate::machine::Capture;
+use crate::machine::{Capture, MAX_SPEED};
 use crate::scenario::spec::{File, Settings};
 
 #[rustfmt::skip]
@@ -17,7 +17,6 @@ pub const KEYS: &[&str] = &[
     "max_time", "max_instructions", "max_output", "max_disk",
 ];
 
-const MAX_SPEED: u32 = 10_000_000;
 const MAX_POINTS: f64 = 1e6;
 /// More than a DOS disk holds.
 const UNLIMITED_DISK: u64 = 2 << 30;
