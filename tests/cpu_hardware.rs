@@ -75,7 +75,7 @@ fn run_suite(chip: &str, model: Model, flags_mask: u16) {
 
 /// Prints past the test runner's capture.
 fn say(line: &str) {
-    writeln!(std::io::stdout(), "\n{line}").unwrap();
+    std::io::stdout().write_all(format!("\n{line}\n").as_bytes()).unwrap();
 }
 
 fn read_tests(path: &Path) -> Vec<Test> {

@@ -19,7 +19,6 @@ pub struct Handle(pub u16);
 impl Handle {
     pub const INPUT: Self = Self(0);
     pub const OUTPUT: Self = Self(1);
-    pub const ERROR: Self = Self(2);
     pub const AUXILIARY: Self = Self(3);
     pub const PRINTER: Self = Self(4);
 }

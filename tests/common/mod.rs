@@ -228,12 +228,9 @@ pub fn shared(name: &str) -> Option<PathBuf> {
     let folder = repository("../shared").join(name);
     if !folder.is_dir() {
         assert!(std::env::var_os("CI").is_none(), "{} is missing", folder.display());
-        writeln!(
-            std::io::stderr(),
-            "notice: {} is missing, so its tests did not run",
-            folder.display()
-        )
-        .unwrap();
+        let notice = format!("notice: {} is missing, so its tests did not run\n", folder.display());
+        // Past the test runner's capture.
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
     }
     folder.canonicalize().ok()
 }

@@ -13,7 +13,7 @@ mod spans;
 mod timing;
 
 pub use memory::{ALL_PLANES, TEXT_PLANES, spread};
-pub use render::{Cell, Frame, FrameStamp, Geometry, Picture, Pointer};
+pub use render::{Cell, Frame, FrameStamp, Picture, Pointer};
 
 #[derive(Clone)]
 pub struct Vga {

@@ -27,7 +27,6 @@ pub mod crtc {
     pub const PRESET_ROW_SCAN: usize = 0x08;
     pub const MAXIMUM_SCAN_LINE: usize = 0x09;
     pub const CURSOR_START: usize = 0x0A;
-    pub const CURSOR_END: usize = 0x0B;
     pub const START_ADDRESS: usize = 0x0C;
     pub const CURSOR_LOCATION: usize = 0x0E;
     pub const VERTICAL_RETRACE_START: usize = 0x10;

@@ -1,0 +1,172 @@
+//! Follows calls of the BIOS and DOS, and programs as they come and go.
+
+use crate::bios::Outcome;
+use crate::bios::rom::{Entry, TRAPS};
+use crate::check::calls::{Entrance, Frame};
+use crate::check::finding::Kind;
+use crate::check::stack_room::StackRoom;
+use crate::check::{Checker, services};
+use crate::cpu::{Cpu, Verdict};
+use crate::dos::Event;
+use crate::machine::{ServiceEnd, Watcher};
+use crate::memory::{Far, Linear};
+
+const USER_TICK: u8 = 0x1C;
+
+impl Watcher for Checker {
+    fn can_miss_repeats(&self) -> bool {
+        true
+    }
+
+    fn service_begins(&mut self, cpu: &mut Cpu, entry: Entry) -> Verdict {
+        let (at, ah) = (self.service_caller(cpu), cpu.regs.ah());
+        self.service = Service {
+            caller: at,
+            slot: cpu.regs.ss_sp(),
+            ah,
+            bx: cpu.regs.bx(),
+            is_explained: false,
+        };
+        let Entry::Vector(vector) = entry else { return Verdict::Continue };
+        match (vector, ah) {
+            (0x08..=0x0F | 0x70..=0x77, _) => self.acknowledge(),
+            (0x10, 0x0C | 0x0D)
+                if services::is_off_screen(cpu)
+                    && self.findings.would_take(Kind::OffScreenPixel, at) =>
+            {
+                self.report(services::off_screen_pixel(&self.symbols, cpu, at));
+            }
+            (0x21, 0x09)
+                if !self.findings.list.iter().any(|finding| finding.kind == Kind::DsNotSet) =>
+            {
+                let bug = self.strings.check(&self.symbols, &self.wandering, cpu, at);
+                self.service.is_explained = bug.is_some();
+                self.report(bug);
+            }
+            _ => {}
+        }
+        if self.undefined.is_following() && !matches!(vector, 0x08 | 0x09) {
+            let bug = self.undefined.before_service(&self.symbols, &cpu.regs, vector, at);
+            self.report(bug);
+        }
+        self.take_verdict()
+    }
+
+    fn service_ends(&mut self, cpu: &mut Cpu, end: &ServiceEnd) -> Verdict {
+        let Service { caller, slot, ah, bx, is_explained } = self.service;
+        if !end.touches.is_empty() && self.note_touches(cpu, end.touches, caller) {
+            let prints = matches!(
+                (end.entry, ah, bx),
+                (Entry::Vector(0x21), 0x09, _)
+                    | (Entry::Vector(0x21), 0x40, 1 | 2)
+                    | (Entry::Vector(0x10), 0x13, _)
+            );
+            let bug = self.undefined.after_service(
+                &self.symbols,
+                cpu,
+                end.touches,
+                prints && !is_explained,
+                caller,
+            );
+            self.report(bug);
+        }
+        if let (true, Entry::Vector(vector)) = (end.unsupported, end.entry)
+            && self.findings.would_take(Kind::UnsupportedService, caller)
+        {
+            self.report(services::unsupported(
+                &self.symbols,
+                cpu,
+                caller,
+                vector,
+                ah,
+                self.has_dos,
+            ));
+        }
+        let return_to = cpu.memory.peek_far(cpu.regs.ss_sp());
+        match end.outcome {
+            Outcome::Done => self.leave_frame(cpu, cpu.regs.ss_sp().plus(6u16.wrapping_neg())),
+            Outcome::Jumped if cpu.regs.ss_sp() != slot && TRAPS.contains(&return_to.linear()) => {
+                let is_tick = end.entry == Entry::Vector(0x08);
+                let entrance =
+                    if is_tick { Entrance::Interrupt(USER_TICK) } else { Entrance::Callback };
+                self.handler_entry = cpu.regs.cs_ip().linear();
+                self.calls.enter(Frame::new(
+                    entrance,
+                    cpu.regs.cs_ip(),
+                    return_to,
+                    &cpu.regs,
+                    cpu.clock,
+                ));
+            }
+            _ => {}
+        }
+        self.take_verdict()
+    }
+
+    fn process_event(&mut self, cpu: &mut Cpu, event: &Event) {
+        match *event {
+            Event::Loaded { psp, is_exe, .. } => {
+                let memory_end = cpu.memory.peek_word(Far::new(psp, 2));
+                self.processes.push(Process {
+                    owned: Far::new(psp, 0).linear()..Far::new(memory_end, 0).linear(),
+                    depth: self.calls.frames.len(),
+                });
+                self.room = StackRoom::under(&self.symbols, cpu.regs.ss_sp());
+                if !is_exe && cpu.regs.cs() == psp {
+                    self.calls.enter(Frame::new(
+                        Entrance::Start,
+                        cpu.regs.cs_ip(),
+                        Far::new(psp, 0),
+                        &cpu.regs,
+                        cpu.clock,
+                    ));
+                }
+            }
+            Event::Ended { resident, .. } => {
+                let Some(process) = self.processes.pop() else { return };
+                self.calls.frames.truncate(process.depth);
+                self.room = StackRoom::default();
+                if !resident {
+                    // A `ret` ends a .com through the `int 20h` in its PSP, which has no source line.
+                    let at = if self.symbols.contains(self.service.caller) {
+                        self.service.caller
+                    } else {
+                        self.last_return
+                    };
+                    self.report(self.vectors.check_exit(cpu, process.owned, at));
+                }
+            }
+        }
+    }
+}
+
+/// The service that is running, as it was entered.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Service {
+    caller: Linear,
+    slot: Far,
+    ah: u8,
+    bx: u16,
+    /// Whether a finding already accounts for what it reads.
+    is_explained: bool,
+}
+
+/// A program that is loaded.
+#[derive(Clone, Debug)]
+pub struct Process {
+    owned: std::ops::Range<Linear>,
+    /// Of the call stack when it began.
+    depth: usize,
+}
+
+impl Checker {
+    /// The instruction that called the running service.
+    #[inline]
+    fn service_caller(&self, cpu: &Cpu) -> Linear {
+        self.calls
+            .frames
+            .last()
+            .filter(|frame| frame.slot == cpu.regs.ss_sp())
+            .map_or(self.transfer.0, |frame| frame.caller.linear())
+    }
+}
