@@ -31,6 +31,8 @@ struct Script {
 
 /// The file's text in code page 437, from that or from UTF-8 or UTF-16.
 fn dos_text(file: &[u8]) -> Vec<u8> {
+    // Text pasted from a web page has no-break spaces between its words.
+    let encode = |text: &str| encode(&text.replace('\u{A0}', " "));
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<u16> = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
         encode(&String::from_utf16_lossy(&units))

@@ -58,7 +58,8 @@ fn a_batch_file_runs_however_it_was_saved() {
     let utf16 = |unit: fn(u16) -> [u8; 2]| {
         format!("\u{FEFF}{text}").encode_utf16().flat_map(unit).collect()
     };
-    let saved: [Vec<u8>; 7] = [
+    let saved: [Vec<u8>; 8] = [
+        text.replace(' ', "\u{A0}").into(),
         text.replace("\r\n", "\n").trim_end().into(),
         text.replace("\r\n", "\r").into(),
         format!("\u{FEFF}{text}").into(),
