@@ -126,7 +126,7 @@ impl Report {
             instructions: machine.instructions(),
             emulated_ms: machine.elapsed().as_micros() as f64 / 1000.0,
             video_mode: machine.video_mode(),
-            registers: registers(machine),
+            registers: registers(machine, ending),
             keys_left: machine.keys_left(),
             findings: session.findings().iter().map(Into::into).collect(),
             unsupported: machine.unsupported().to_vec(),
@@ -134,9 +134,10 @@ impl Report {
     }
 }
 
-fn registers(machine: &Machine) -> BTreeMap<&'static str, u16> {
-    let cpu = machine.cpu();
+/// After a fault, as they were at the instruction that faulted.
+fn registers(machine: &Machine, ending: &Ending) -> BTreeMap<&'static str, u16> {
+    let regs = if let Ending::Fault(fault) = ending { *fault.regs } else { machine.cpu().regs };
     let named =
-        Reg::GENERAL.into_iter().chain(Reg::SEGMENTS).map(|reg| (reg.name(), cpu.regs.word(reg)));
-    named.chain([("ip", cpu.regs.ip), ("flags", cpu.regs.flags.word(cpu.model))]).collect()
+        Reg::GENERAL.into_iter().chain(Reg::SEGMENTS).map(|reg| (reg.name(), regs.word(reg)));
+    named.chain([("ip", regs.ip), ("flags", regs.flags.word(machine.cpu().model))]).collect()
 }
