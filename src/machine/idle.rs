@@ -14,8 +14,6 @@ pub struct IdleWatch {
     polls: u64,
     /// The first poll since anything changed.
     polling_since: Option<u64>,
-    /// The screen's changes when its picture was last kept.
-    kept_at: u64,
 }
 
 impl IdleWatch {
@@ -37,8 +35,7 @@ impl IdleWatch {
             std::mem::replace(&mut self.screen_changes, screen_changes) == screen_changes;
         let output_is_still = std::mem::replace(&mut self.output, output) == output;
         let has_polled = std::mem::replace(&mut self.polls, polls) != polls;
-        if screen_is_still && std::mem::replace(&mut self.kept_at, screen_changes) != screen_changes
-        {
+        if screen_is_still {
             devices.vga.keep_picture();
         }
         if !(screen_is_still && output_is_still && script_ended) {

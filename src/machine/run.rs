@@ -14,6 +14,9 @@ const CHORE_INTERVAL_MS: u64 = 10;
 /// The services' work (see [`bios::Bios::work`]) after which `run` returns, so that a front end stays alive.
 const WORK_PER_RUN: u64 = 20_000_000;
 
+/// What a run of the shell's `nasm` or `freelink` counts as.
+const TOOL_WORK: usize = 20_000_000;
+
 type Watching<'a, 'w> = Option<&'a mut (dyn Watcher + 'w)>;
 
 impl Machine {
@@ -266,7 +269,10 @@ fn serve_dos(
         Some(Reply::Service(outcome)) => return (outcome, None),
         Some(Reply::Exit(code)) => Stop::Exit(code),
         Some(Reply::InputEnded) => Stop::Waiting,
-        Some(Reply::Tool(request)) => Stop::Tool(request),
+        Some(Reply::Tool(request)) => {
+            call.add_work(TOOL_WORK);
+            Stop::Tool(request)
+        }
     };
     (Outcome::Jumped, stop.into())
 }

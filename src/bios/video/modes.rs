@@ -99,7 +99,7 @@ pub fn current_mode(memory: &Memory) -> u8 {
 pub fn set(call: &mut Call, request: u8) {
     let number = request & !KEEP_MEMORY;
     let Some(mode) = Mode::numbered(number) else { return call.unsupported_ax(VIDEO) };
-    call.devices.vga.keep_picture();
+    let work = call.devices.vga.keep_picture();
     let has_350_lines =
         mode.layout == Layout::Text && call.byte(data::MODE_SET_OPTIONS) & 0x90 == 0;
     let character_height = if has_350_lines { 14 } else { mode.character_height };
@@ -114,7 +114,7 @@ pub fn set(call: &mut Call, request: u8) {
             planes,
         );
     }
-    call.add_work(30_000);
+    call.add_work(work + 30_000);
 
     let control = call.byte(data::VIDEO_CONTROL);
     call.set_byte(data::VIDEO_MODE, number);

@@ -218,11 +218,9 @@ fn scroll_window(
             + if direction == Direction::Up { line } else { lines - 1 - line };
         usize::from(surface.line_start(y)) + usize::from(window.left) * column_bytes
     };
-    call.add_work(usize::from(lines) * (length / 4 + 8));
+    let keeping = if distance == lines { call.devices.vga.keep_picture() } else { 0 };
+    call.add_work(keeping + usize::from(lines) * (length / 4 + 8));
     let vga = &mut call.devices.vga;
-    if distance == lines {
-        vga.keep_picture();
-    }
     for line in 0..lines {
         if line + distance < lines {
             let from = start(line + distance);

@@ -17,6 +17,8 @@ pub struct Capture {
     paper: u32,
     /// The last picture from before the BIOS wiped the screen.
     kept: Option<Box<Vga>>,
+    /// The count of the screen's changes at that time.
+    kept_at: u64,
 }
 
 impl Capture {
@@ -61,16 +63,16 @@ impl Vga {
         self.capture.get_or_insert_default();
     }
 
-    pub fn is_capturing(&self) -> bool {
-        self.capture.is_some()
-    }
-
     /// Makes the present picture the one to come back to: before a wipe, or when the program pauses.
-    pub fn keep_picture(&mut self) {
-        if self.capture.is_some() {
-            let kept = self.last_drawn().map(Box::new);
-            self.capture = Some(Capture { kept, ..Capture::default() });
+    /// Gives about the nanoseconds that this took.
+    pub fn keep_picture(&mut self) -> usize {
+        let changes = self.changes();
+        if self.capture.as_ref().is_none_or(|capture| capture.kept_at == changes) {
+            return 0;
         }
+        let kept = self.last_drawn().map(Box::new);
+        self.capture = Some(Capture { kept, kept_at: changes, ..Capture::default() });
+        if self.registers.is_text() { 50_000 } else { 500_000 }
     }
 
     /// The screen as it last was with something on it.

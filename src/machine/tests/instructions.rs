@@ -140,3 +140,13 @@ fn the_8086_has_no_coprocessor() {
 fn rdtsc_counts_steps() {
     assert_eq!(registers("rdtsc | mov bx, ax | nop | rdtsc | sub bx, ax").bx() as i16, -3);
 }
+
+#[test]
+fn fprem_reduces_a_huge_number_in_several_goes() {
+    // 2 to the 200th leaves 4 when divided by 7.
+    let regs = registers(
+        "push 7 | push 200 | mov bp, sp | fild word [bp] | fld1 | fscale | fild word [bp + 2] | fxch | xor si, si \
+        | again: inc si | fprem | fnstsw ax | sahf | jp again | fistp word [bp] | pop bx",
+    );
+    assert!(regs.bx() == 4 && regs.si() > 2);
+}

@@ -101,9 +101,17 @@ fn extract(fpu: &mut Fpu) {
     fpu.push(significand);
 }
 
-/// `fprem`, `fprem1`: always complete in one go, with the quotient's low bits in C0, C3 and C1.
+/// `fprem`, `fprem1`: the quotient's low bits go to C0, C3 and C1. One instruction takes off at most
+/// 63 bits of exponent, and C2 says that it must be run again.
 fn remainder(fpu: &mut Fpu, rest_of: fn(Real, Real) -> Real) {
     let (dividend, divisor) = (fpu.get(0), fpu.get(1));
+    if dividend.is_finite_non_zero() && divisor.is_finite_non_zero() {
+        let excess = dividend.ilogb() - divisor.ilogb() - 63;
+        if excess > 0 {
+            fpu.set_condition(status::C2);
+            return fpu.set(0, dividend.c_fmod(divisor.scalbn(excess)).value);
+        }
+    }
     let rest = rest_of(dividend, divisor);
     if rest.is_nan() {
         fpu.flags |= status::INVALID;
