@@ -25,7 +25,7 @@ mod watch;
 
 pub use calls::{CallStack, Entrance, Frame};
 pub use explain::explain;
-pub use finding::{Finding, Kind};
+pub use finding::Finding;
 pub use symbols::{Location, Symbols};
 
 use crate::cpu::{Model, Verdict};

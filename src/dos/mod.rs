@@ -37,7 +37,7 @@ mod tests;
 mod text;
 mod transfer;
 
-pub use drive::{DirEntry, Drive, HostDrive, JournalDrive, MemoryDrive};
+pub use drive::{Drive, HostDrive, JournalDrive, MemoryDrive};
 pub use error::DosError;
 pub use executable::LoadError;
 pub use paths::DosPath;
@@ -189,10 +189,6 @@ impl Dos {
 
     pub fn take_events(&mut self) -> Vec<Event> {
         std::mem::take(&mut self.events)
-    }
-
-    pub fn current_psp(&self) -> u16 {
-        self.psp.0
     }
 
     pub fn drive_mut(&mut self) -> &mut dyn Drive {

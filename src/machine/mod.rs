@@ -20,7 +20,7 @@ mod watcher;
 
 pub use limits::{Limit, Limits};
 pub use screen::{Capture, Screen};
-pub use stop::{Fault, FaultKind, Stop};
+pub use stop::{Fault, Stop};
 pub use watcher::{Both, ServiceEnd, Watcher};
 
 use crate::bios::{self, Bios, Call};

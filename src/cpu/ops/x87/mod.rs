@@ -121,7 +121,7 @@ impl Unit<'_, '_> {
     fn read(&mut self) -> Result<Vec<u8>, Abort> {
         let at = self.op.memory(&self.cpu.regs);
         (0..self.cpu.instruction.memory_size().size())
-            .map(|i| self.cpu.read(at.plus(i as u16)))
+            .map(|i| self.cpu.read::<u8>(at.plus(i as u16)))
             .collect()
     }
 
