@@ -88,7 +88,7 @@ fn main() -> ExitCode {
     client.send("setFunctionBreakpoints", json!({"breakpoints": [{"name": "done"}]}));
     println!("101 million instructions: {:.2?}", client.time("configurationDone", json!({})));
 
-    // Every third step is over a call, so these go back through the whole run.
+    // Every third step is over a call, so these go back through most of the run.
     let mut times: Vec<_> = (0..1000).map(|_| client.time("stepBack", json!({}))).collect();
     println!("the first step back: {:.1?}", times[0]);
     times.sort();

@@ -11,9 +11,9 @@ use crate::machine::Watcher;
 use crate::memory::Far;
 use crate::session::Progress;
 
-/// The steps in the first stretch that is looked at one by one, and in the longest.
+/// The steps in the first stretch that is looked at one by one, and in one that takes a moment.
 const FIRST_STRETCH: u64 = 256;
-const LONGEST_STRETCH: u64 = 1 << 19;
+const LONG_STRETCH: u64 = 1 << 19;
 /// The most rounds that a `rep` makes with CX.
 const LONGEST_REP: u64 = 1 << 16;
 
@@ -100,9 +100,12 @@ impl Search {
 
     /// Searches one more stretch, and goes to what it finds there unless that is to be skipped.
     fn seek(&mut self, debugger: &mut Debugger, sought: Sought) -> Option<u64> {
+        // Steps spent asleep cost nothing and leave no snapshots, so they are searched in long stretches.
+        let since_snapshot = self.end - debugger.history.snapshot_before(self.end - 1);
+        self.stretch = self.stretch.min(since_snapshot.max(LONG_STRETCH));
         let Some(step) = debugger.last_sighting(sought, self.stretch, self.end) else {
             self.end = self.end.saturating_sub(self.stretch);
-            self.stretch = (self.stretch * 8).min(LONGEST_STRETCH);
+            self.stretch = self.stretch.saturating_mul(8);
             return None;
         };
         debugger.history.go_to(step);

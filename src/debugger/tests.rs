@@ -295,6 +295,15 @@ fn a_run_stops_at_the_instruction_of_a_finding_and_can_go_on() {
 }
 
 #[test]
+fn a_step_back_crosses_a_long_sleep_in_a_few_stretches() {
+    let mut bench = debug("mov al, 0FFh\nout 21h, al\nhlt\nret");
+    bench.debugger.history.go_to(100_000_000);
+    bench.debugger.command("back into").unwrap();
+    assert!((0..100).any(|_| bench.debugger.advance(u64::MAX).is_some()));
+    assert_eq!(bench.line(), 3);
+}
+
+#[test]
 fn a_program_that_ends_by_ret_stands_at_that_line() {
     let mut bench = debug("nop\nret");
     assert_eq!(bench.run("continue"), "the program exited with code 0");
