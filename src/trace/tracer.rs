@@ -116,17 +116,14 @@ impl<S: Sink> Tracer<S> {
 }
 
 impl<S: Sink> Observer for Tracer<S> {
-    fn wants(&self, at: Far, instruction: &Instruction) -> Interest {
-        match instruction.mnemonic() {
-            _ if self.routine == Some(at.linear()) => Interest::Everything,
-            Mnemonic::Hlt => Interest::Result,
-            _ => Interest::None,
-        }
+    /// Even a trace of services must know when the CPU sleeps, to keep its count.
+    fn wants(&self, _: Far, instruction: &Instruction) -> Interest {
+        if instruction.mnemonic() == Mnemonic::Hlt { Interest::Result } else { Interest::None }
     }
 
+    /// Outside a traced routine too: by its first instruction it is too late to ask for the writes.
     fn wants_every_step(&self) -> bool {
-        let wants_all = self.routine.is_none() && !self.services_only;
-        (wants_all || self.routine_frame.is_some()) && self.step <= *self.steps.end()
+        (self.routine.is_some() || !self.services_only) && self.step <= *self.steps.end()
     }
 
     fn before(&mut self, cpu: &mut Cpu, instruction: &Instruction, _: Interest) -> Verdict {
