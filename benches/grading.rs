@@ -1,14 +1,15 @@
-//! Grades made-up classes, and prints the time and the peak memory. Numbers after `--` are the
-//! classes' sizes; the default is 200 and 2,000.
+//! Grades made-up classes, and prints the time and the peak memory. After `--`, names pick
+//! exercises and numbers are the classes' sizes; the default is both exercises, at 200 and 2,000.
 //!
-//! Each submission is the source of the game `main`, built with the library as the course's
-//! includes. Each of ten cases plays a whole game. Every tenth submission is broken.
+//! Each submission is a source with ten cases to pass, and every tenth is broken. `greeting` is the
+//! program that `lab86 new` writes. `game` is all of `main`, and each of its cases plays a whole game.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
+const GREETING: &str = include_str!("../src/cli/templates/com.asm");
 const GAME: &str = include_str!("../asm/main.asm");
 const WINS: &str = include_str!("../tests/scenarios/wins.toml");
 const CASES: usize = 10;
@@ -28,16 +29,36 @@ const BROKEN: [&str; 10] = [
      again: mov ah, 40h\nmov cx, 512\nint 21h\ncmp ax, cx\nje again\nret\nname: db 'FULL', 0",
 ];
 
+struct Exercise {
+    name: &'static str,
+    answer: &'static str,
+    cases: String,
+}
+
+fn exercises() -> [Exercise; 2] {
+    let greet = |key| format!("[[case]]\nkeys = '{key}'\nexpect.screen = 'You pressed {key}'\n");
+    let games = WINS.split("[[case]]").skip(1).take(CASES).map(|case| format!("[[case]]{case}"));
+    [
+        Exercise { name: "greeting", answer: GREETING, cases: (0..CASES).map(greet).collect() },
+        Exercise { name: "game", answer: GAME, cases: games.collect() },
+    ]
+}
+
 fn main() {
-    let sizes: Vec<usize> = env::args().filter_map(|argument| argument.parse().ok()).collect();
-    println!("| submissions | cases | seconds | peak MiB |\n| --- | --- | --- | --- |");
-    for size in if sizes.is_empty() { vec![200, 2000] } else { sizes } {
-        let folder = tempfile::tempdir().expect("a temporary folder");
-        let programs = write_class(folder.path(), size);
-        let (time, peak) = grade(folder.path(), &programs);
-        check_marks(folder.path(), size);
-        let peak = peak.map_or("unknown".into(), |kib| (kib / 1024).to_string());
-        println!("| {size} | {} | {:.1} | {peak} |", size * CASES, time.as_secs_f64());
+    let arguments: Vec<String> = env::args().collect();
+    let sizes: Vec<usize> = arguments.iter().filter_map(|it| it.parse().ok()).collect();
+    let is_named = |exercise: &Exercise| arguments.iter().any(|it| it == exercise.name);
+    let exercises = exercises();
+    println!("| exercise | submissions | seconds | peak MiB |\n| --- | --- | --- | --- |");
+    for exercise in exercises.iter().filter(|it| is_named(it) || !exercises.iter().any(is_named)) {
+        for &size in if sizes.is_empty() { &[200, 2000][..] } else { &sizes } {
+            let folder = tempfile::tempdir().expect("a temporary folder");
+            let programs = write_class(folder.path(), exercise, size);
+            let (time, peak) = grade(folder.path(), &programs);
+            check_marks(folder.path(), size);
+            let peak = peak.map_or("unknown".into(), |kib| (kib / 1024).to_string());
+            println!("| {} | {size} | {:.1} | {peak} |", exercise.name, time.as_secs_f64());
+        }
     }
 }
 
@@ -46,15 +67,13 @@ fn is_broken(student: usize) -> bool {
 }
 
 /// Gives the submissions' names.
-fn write_class(folder: &Path, size: usize) -> Vec<String> {
-    let cases: String =
-        WINS.split("[[case]]").skip(1).take(CASES).map(|case| format!("[[case]]{case}")).collect();
-    fs::write(folder.join("spec.toml"), cases).expect("the scenario is written");
+fn write_class(folder: &Path, exercise: &Exercise, size: usize) -> Vec<String> {
+    fs::write(folder.join("spec.toml"), &exercise.cases).expect("the scenario is written");
     fs::create_dir(folder.join("class")).expect("the folder is made");
     let submit = |student: usize| {
         let source = match is_broken(student) {
             true => format!("org 100h\n{}\n", BROKEN[student / 10 % BROKEN.len()]),
-            false => format!("{GAME}\nsection .data\nstudent: dd {student}\n"),
+            false => format!("{}\nsection .data\nstudent: dd {student}\n", exercise.answer),
         };
         let name = format!("class/{student:05}.asm");
         fs::write(folder.join(&name), source).expect("the submission is written");
