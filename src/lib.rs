@@ -13,6 +13,8 @@ mod devices;
 mod display;
 mod dos;
 mod frontend;
+#[cfg(any(fuzzing, test))]
+pub mod fuzz;
 mod games;
 mod machine;
 mod memory;
@@ -24,5 +26,3 @@ mod trace;
 pub use bare::BareCpu;
 pub use cli::main;
 pub use cpu::Model;
-#[doc(hidden)]
-pub use scenario::check_scenario;

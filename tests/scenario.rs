@@ -278,16 +278,6 @@ fn a_scenario_is_read_however_it_was_saved() {
 }
 
 #[test]
-fn no_cut_of_a_scenario_upsets_the_reader() {
-    let whole = std::fs::read(repository("tests/fixtures/v1/scenario.toml")).unwrap();
-    assert_eq!(lab86::check_scenario(&whole), Ok(()));
-    for end in 0..whole.len() {
-        let refusal = lab86::check_scenario(&whole[..end]).err();
-        assert!(refusal.is_none_or(|said| said.starts_with("scenario:")));
-    }
-}
-
-#[test]
 fn the_stored_formats_of_version_1_still_open() {
     let [scenario, recording, trace, results] =
         ["scenario.toml", "recording.toml", "trace.jsonl", "results.json"]

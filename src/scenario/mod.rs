@@ -20,6 +20,7 @@ mod state;
 mod submission;
 mod text;
 
+#[cfg(any(fuzzing, test))]
 pub use parse::check_scenario;
 pub use plan::{Options, Plan};
 pub use results::{Results, Shard};

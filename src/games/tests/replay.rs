@@ -6,18 +6,21 @@ const EXIT: &str = "mov ah, 4Ch | int 21h";
 
 /// Every finished game, in order.
 fn all_games() -> Vec<Vec<u8>> {
-    fn extend(moves: &mut Vec<u8>, to_move: u16, moved: u16, games: &mut Vec<Vec<u8>>) {
+    fn extend(moves: &mut Vec<u8>, games: &mut Vec<Vec<u8>>) {
+        let set =
+            |skip| moves.iter().rev().skip(skip).step_by(2).map(|square| 1 << square).sum::<u16>();
+        let (moved, to_move) = (set(0), set(1));
         if has_line(moved) || to_move | moved == FULL {
             return games.push(moves.clone());
         }
         for square in squares_in(FULL ^ to_move ^ moved) {
             moves.push(square);
-            extend(moves, moved, to_move | 1 << square, games);
+            extend(moves, games);
             moves.pop();
         }
     }
     let mut games = Vec::new();
-    extend(&mut Vec::new(), 0, 0, &mut games);
+    extend(&mut Vec::new(), &mut games);
     games
 }
 

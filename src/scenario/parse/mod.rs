@@ -64,6 +64,7 @@ impl Scenario {
 }
 
 /// Says what is wrong with a scenario, if anything. It opens no file, so naming one is wrong too.
+#[cfg(any(fuzzing, test))]
 pub fn check_scenario(bytes: &[u8]) -> Result<(), String> {
     parse(bytes, "scenario", Folder(None)).map(drop).map_err(|error| error.to_string())
 }
@@ -117,4 +118,14 @@ fn dos_build(table: &Table, folder: Folder) -> Parsed<Option<DosBuild>> {
     }
     let tools = table.each("tools", |node| folder.existing_folder(node))?;
     Ok(Some(DosBuild { commands, tools, output: table.read("output", Node::string)? }))
+}
+
+#[test]
+fn no_cut_of_a_scenario_upsets_the_reader() {
+    let whole = include_bytes!("../../../tests/fixtures/v1/scenario.toml");
+    assert_eq!(check_scenario(whole), Ok(()));
+    for end in 0..whole.len() {
+        let refusal = check_scenario(&whole[..end]).err();
+        assert!(refusal.is_none_or(|said| said.starts_with("scenario:")));
+    }
 }
