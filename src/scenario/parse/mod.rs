@@ -75,15 +75,25 @@ fn parse(bytes: &[u8], name: &str, folder: Folder) -> Result<Scenario> {
     }
     let text = toolchain::decode(&toolchain::normalise(bytes));
     let lines = Lines::new(&text);
-    let parsed = DeTable::parse(&text).map_err(|error| Error {
-        line: lines.number(error.span().map_or(0, |span| span.start)),
-        message: format!("this is not TOML: {}", error.message()),
+    let parsed = DeTable::parse(&text).map_err(|error| {
+        let line = lines.number(error.span().map_or(0, |span| span.start));
+        let cause = pasted_character(text.lines().nth(line - 1).unwrap_or_default());
+        Error { line, message: format!("this is not TOML: {}", cause.unwrap_or(error.message())) }
     });
     parsed
         .and_then(|table| {
             scenario(Node::root(&DeValue::Table(table.into_inner()), &lines), name, folder)
         })
         .map_err(|Error { line, message }| anyhow!("{name}:{line}: {}", clean_line(&message)))
+}
+
+/// What a web page or a word processor has put in a line, where that is hard to see.
+fn pasted_character(line: &str) -> Option<&'static str> {
+    match line.chars().find(|&character| character == '"' || !character.is_ascii())? {
+        '\u{A0}' => Some("the line has a no-break space; type an ordinary one"),
+        '“' | '”' | '‘' | '’' => Some("the line has curly quotes; type straight ones"),
+        _ => None,
+    }
 }
 
 fn scenario(root: Node, name: &str, folder: Folder) -> Parsed<Scenario> {
@@ -127,5 +137,13 @@ fn no_cut_of_a_scenario_upsets_the_reader() {
     for end in 0..whole.len() {
         let refusal = check_scenario(&whole[..end]).err();
         assert!(refusal.is_none_or(|said| said.starts_with("scenario:")));
+    }
+}
+
+#[test]
+fn a_pasted_character_is_named() {
+    for (text, cause) in [("program =\u{A0}\"a.asm\"", "no-break"), ("program = “a.asm”", "curly")]
+    {
+        assert!(check_scenario(text.as_bytes()).unwrap_err().contains(cause));
     }
 }
