@@ -33,7 +33,9 @@ pub fn check(symbols: &Symbols, calls: &CallStack, this: Return) -> Option<Bug> 
     let Some(frame) = calls.frames.last().filter(|frame| frame.slot.segment == this.slot.segment)
     else {
         let bug = this.bug("has no call to return from", "end the program with `mov ax, 4C00h` and `int 21h`, and enter a routine with `call`, not `jmp`");
-        return (calls.frames.is_empty() && leads_nowhere(symbols, this.target))
+        // Blank memory leads to offset zero, where an .exe's first instruction happens to be.
+        let takes_blank = symbols.has_source() && this.target.offset == 0 && calls.push_at(this.slot).is_none();
+        return (calls.frames.is_empty() && (takes_blank || leads_nowhere(symbols, this.target)))
             .then(|| bug.caused_by(calls.push_at(this.slot).map(|push| push.by)));
     };
     match this.slot.offset.cmp(&frame.slot.offset) {

@@ -100,6 +100,7 @@ fn stack_imbalance() {
             "COM | call f | EXIT | f: push bp | mov bp, sp | sub sp, 4 | {/mov sp, bp} | pop bp | ret ;!",
             "COM | mov ax, 2560h | mov dx, h | int 21h | int 60h ;^ | mov ax, 3100h | int 21h | h: {ret/iret} ;!",
             "EXE | call far f ;^ | EXIT | f: {ret/retf} ;!",
+            "segment code | ..start: call f | {/EXIT} | f: ret ;! | segment stack stack | resb 256",
         ],
     );
 }
