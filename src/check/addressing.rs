@@ -4,7 +4,10 @@ use super::finding::{Bug, Kind};
 use super::symbols::Symbols;
 use crate::cpu::{Cpu, Reg, decode};
 use crate::memory::Linear;
-use iced_x86::{Instruction, InstructionInfoFactory, Mnemonic, OpAccess, OpKind, Register};
+use iced_x86::{
+    FlowControl, Instruction, InstructionInfoFactory, Mnemonic, OpAccess, OpKind, Register,
+};
+use std::collections::BTreeSet;
 
 /// How long a program that leaves DS alone is followed, instruction by instruction.
 const PATIENCE: u64 = 200_000;
@@ -31,16 +34,24 @@ pub fn depends_on_wrong_org(symbols: &Symbols, address: Linear, instruction: &In
         }
 }
 
-pub fn missing_org(symbols: &Symbols, at: Linear) -> Bug {
+/// The instruction at `at` is about to use such an address. If it only loads it for DOS, the bug shows at the `int`.
+pub fn missing_org(symbols: &Symbols, cpu: &Cpu, at: Linear, instruction: &Instruction) -> Bug {
+    let loads_dx = instruction.op0_register() == Register::DX
+        && (instruction.mnemonic() == Mnemonic::Lea || instruction.op1_kind() != OpKind::Memory);
+    let mut next = symbols.instructions(cpu, symbols.spans_around(at).1.iter().take(5));
+    let call = next
+        .find(|(_, next)| next.flow_control() != FlowControl::Next)
+        .filter(|(_, next)| loads_dx && next.mnemonic() == Mnemonic::Int);
     let origin = symbols.map.origin().unwrap_or(0);
-    let message =
-        format!("this address is counted from {origin:X}h, but DOS loads a .com program at 100h");
+    let message = format!(
+        "the label's address is counted from {origin:X}h, but DOS loads a .com program at 100h"
+    );
     let fix = if symbols.map.has_org() {
         "change the `org` to `org 100h`"
     } else {
         "put `org 100h` at the top of the file"
     };
-    Bug::new(Kind::MissingOrg, at, message, fix).caused_by(symbols.base)
+    Bug::new(Kind::MissingOrg, call.map_or(at, |(address, _)| address), message, fix).caused_by(at)
 }
 
 /// Follows an .exe from its start for as long as DS points at the PSP.
@@ -50,6 +61,8 @@ pub struct UnsetDs {
     start: Linear,
     /// A bit for each general register that holds a label's offset.
     pointers: u8,
+    /// The offsets of labels that were pushed, which a routine may load from the stack.
+    pushed: BTreeSet<u16>,
 }
 
 impl UnsetDs {
@@ -57,7 +70,12 @@ impl UnsetDs {
         let applies = symbols.has_source()
             && !symbols.map.segments().is_empty()
             && cpu.regs.cs() != cpu.regs.ds();
-        applies.then(|| Self { psp: cpu.regs.ds(), start: cpu.regs.cs_ip().linear(), pointers: 0 })
+        applies.then(|| Self {
+            psp: cpu.regs.ds(),
+            start: cpu.regs.cs_ip().linear(),
+            pointers: 0,
+            pushed: BTreeSet::new(),
+        })
     }
 
     pub fn is_over(&self, cpu: &Cpu) -> bool {
@@ -97,10 +115,24 @@ impl UnsetDs {
         let passes_variable =
             is_dos_call && TAKE_DS_DX.contains(&cpu.regs.ah()) && self.is_pointer(Register::DX);
 
+        if instruction.mnemonic() == Mnemonic::Push {
+            let register =
+                Some(instruction.op0_register()).filter(|&register| self.is_pointer(register));
+            self.pushed.extend(register.map(|register| cpu.regs.word(decode::register(register))));
+            self.pushed.extend((names_label && has_immediate).then(|| instruction.immediate16()));
+        }
+        let top_or_argument = match instruction.mnemonic() {
+            Mnemonic::Pop => Some(cpu.regs.ss_sp()),
+            Mnemonic::Mov if instruction.memory_base() == Register::BP => {
+                Some(decode::memory_operand(instruction, &cpu.regs))
+            }
+            _ => None,
+        };
         let is_move = instruction.mnemonic() == Mnemonic::Mov;
         let loads_pointer = (names_label
             && (is_move && has_immediate || instruction.mnemonic() == Mnemonic::Lea))
-            || (is_move && self.is_pointer(instruction.op1_register()));
+            || (is_move && self.is_pointer(instruction.op1_register()))
+            || top_or_argument.is_some_and(|at| self.pushed.contains(&cpu.memory.peek_word(at)));
         for used in info
             .used_registers()
             .iter()

@@ -35,6 +35,8 @@ pub struct Frame {
     /// The step at which it was entered.
     pub entered: u64,
     pub(super) has_pushed: bool,
+    /// Whether it has made a call right after a push.
+    pub(super) passed_arguments: bool,
     /// The `pop` that took the return address, and its step.
     pub(super) popped: Option<(Linear, u64)>,
     /// Whether the interrupt controller has been told that a hardware interrupt is over.
@@ -59,6 +61,7 @@ impl Frame {
             regs: *regs,
             entered,
             has_pushed: false,
+            passed_arguments: false,
             popped: None,
             acknowledged: false,
         }

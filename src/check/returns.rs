@@ -34,7 +34,8 @@ pub fn check(symbols: &Symbols, calls: &CallStack, this: Return) -> Option<Bug> 
     else {
         let bug = this.bug("has no call to return from", "end the program with `mov ax, 4C00h` and `int 21h`, and enter a routine with `call`, not `jmp`");
         // Blank memory leads to offset zero, where an .exe's first instruction happens to be.
-        let takes_blank = symbols.has_source() && this.target.offset == 0 && calls.push_at(this.slot).is_none();
+        let takes_blank =
+            symbols.has_source() && this.target.offset == 0 && calls.push_at(this.slot).is_none();
         return (calls.frames.is_empty() && (takes_blank || leads_nowhere(symbols, this.target)))
             .then(|| bug.caused_by(calls.push_at(this.slot).map(|push| push.by)));
     };
@@ -128,13 +129,14 @@ fn left_over(symbols: &Symbols, frame: &Frame, push: Option<Push>, this: Return)
             let is_forgotten_save = push.saves && !is_recent;
             match () {
                 _ if !symbols.has_source() => !is_forgotten_save,
-                // SI holds the program's start when it begins, and zero is in any register.
+                // Zero is in any register, and happens to be where an .exe starts or a .com ends.
+                _ if this.target.offset == 0 && this.way == Way::Ret => {
+                    push.is_computed && is_recent
+                }
+                // SI holds a .com's start when it begins.
                 _ if this.target.linear() == symbols.base => !is_forgotten_save,
                 _ if starts_instruction(symbols, this.target) => {
                     symbols.label_at(this.target.linear()).is_some() || !is_forgotten_save
-                }
-                _ if this.target.offset == 0 && this.way == Way::Ret => {
-                    push.is_computed && is_recent
                 }
                 _ if this.way == Way::Ret => !leads_nowhere(symbols, this.target),
                 // A far jump pushes all the words that it takes; a forgotten push is just one more.
@@ -174,9 +176,11 @@ fn taken_too_much(
         && symbols.content(frame.return_to.linear()) != Some(Content::Data);
     let is_bug = match outer {
         Some(outer) => {
-            just_popped
-                && symbols.has_source()
-                && (frame.has_pushed || outer.entrance == Entrance::Start)
+            let popped_too_much =
+                just_popped && (frame.has_pushed || outer.entrance == Entrance::Start);
+            let dropped_too_much =
+                frame.passed_arguments && this.slot.offset - frame.slot.offset <= 4;
+            symbols.has_source() && (popped_too_much || dropped_too_much)
         }
         None => {
             leads_nowhere(symbols, this.target)
@@ -191,7 +195,7 @@ fn taken_too_much(
             this.target.offset,
             this.slot.offset - frame.slot.offset
         );
-        let fix = "pop only what the routine pushed; reach arguments through BP, as the return address lies on top of them";
+        let fix = "pop only what the routine pushed, and drop arguments only once; reach arguments through BP, as the return address lies on top of them";
         this.bug(&what, fix).caused_by(frame.popped.map_or(frame.caller.linear(), |(by, _)| by))
     })
 }

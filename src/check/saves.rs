@@ -52,9 +52,9 @@ impl Saves {
         });
         own.iter().find_map(|first| {
             let ring = ring_from(first, &own)?;
-            // Pushes followed at once by their pops are the usual way to exchange registers.
+            // Two pushes followed at once by their pops are the usual way to exchange registers.
             let last_push = ring.iter().map(|crossing| crossing.push.step).max()?;
-            (first.step > last_push + 1).then(|| {
+            (ring.len() > 2 || first.step > last_push + 1).then(|| {
                 let (into, from) = (first.into.name().to_uppercase(), first.from.name().to_uppercase());
                 let message = format!("{into} gets the value that was saved from {from}, so the caller's registers come back swapped");
                 Bug::new(Kind::SwappedPops, first.at, message, "pop in the reverse of the order of the pushes").caused_by(first.push.by)

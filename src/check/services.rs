@@ -96,3 +96,14 @@ pub fn unsupported(
         _ => bug("check the interrupt's number: DOS is `int 21h`, the screen `int 10h` and the keyboard `int 16h`".into()),
     })
 }
+
+/// INT 10h is about to set a mode or a cursor, as AH=00h and 01h do, for a line that says `int 16`.
+pub fn meant_the_keyboard(symbols: &Symbols, cpu: &Cpu, at: Linear) -> Option<Bug> {
+    let sets_a_usual_mode = matches!(cpu.regs.ax(), 0x03..=0x06 | 0x0D..=0x13);
+    (!sets_a_usual_mode && symbols.statement(at).split_whitespace().last() == Some("16")).then(
+        || {
+            let message = "`int 16` is INT 10h, the screen, which has no call that reads a key";
+            Bug::new(Kind::UnsupportedService, at, message, "`int 16` is decimal: write `int 16h`")
+        },
+    )
+}

@@ -6,7 +6,7 @@ use crate::memory::{Far, Linear};
 use crate::toolchain::Content;
 
 /// A single statement of this many bytes under the stack's top is the whole stack.
-const WHOLE_STACK: u32 = 16;
+const WHOLE_STACK: u32 = 8;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct StackRoom {
@@ -71,18 +71,16 @@ fn declared_floor(symbols: &Symbols, address: Linear) -> Option<Linear> {
     let span = symbols
         .span(address)
         .filter(|span| matches!(span.content, Content::Data | Content::Reserved))?;
-    let start = match symbols.map.label_before(offset) {
-        _ if span.length >= WHOLE_STACK && span.content == Content::Reserved => span.start,
+    if span.length < WHOLE_STACK {
         // A label on the last word or byte marks the top, not the bottom.
-        Some((label, distance)) if distance >= WHOLE_STACK => label.offset,
-        _ => return None,
-    };
-    let (before, _) = symbols.spans_around(symbols.base + start);
-    // Reserved space with no label of its own goes on from the statement before.
-    let unlabelled = before.iter().rev().take_while(|earlier| {
-        earlier.content == Content::Reserved
+        let (label, distance) = symbols.map.label_before(offset)?;
+        return (distance + 1 >= 2 * WHOLE_STACK).then_some(symbols.base + label.offset);
+    }
+    // A statement with no label of its own goes on from one like it.
+    let alike = symbols.spans_around(address).0.iter().rev().take_while(|earlier| {
+        (earlier.content, earlier.element_size) == (span.content, span.element_size)
             && earlier.length >= WHOLE_STACK
             && symbols.label_at(symbols.base + earlier.end()).is_none()
     });
-    Some(symbols.base + unlabelled.last().map_or(start, |earlier| earlier.start))
+    Some(symbols.base + alike.last().unwrap_or(span).start)
 }

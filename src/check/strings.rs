@@ -11,12 +11,16 @@ use crate::memory::Linear;
 use crate::toolchain::{Content, Label};
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 const LIMIT: usize = 10_000;
 
-/// The starts and ends of the strings judged so far.
 #[derive(Clone, Debug, Default)]
-pub struct Strings(BTreeSet<(Linear, Linear)>);
+pub struct Strings {
+    /// The starts and ends of those judged so far.
+    judged: BTreeSet<(Linear, Linear)>,
+    used: Option<Arc<BTreeSet<String>>>,
+}
 
 impl Strings {
     /// The string at DS:DX is about to be printed by the `int` at `at`.
@@ -34,81 +38,96 @@ impl Strings {
         let end = (start..start + 0x1_0000)
             .find(|&address| cpu.memory.peek(address) == b'$')
             .unwrap_or(start + 0x1_0000);
-        if self.0.len() == LIMIT || !self.0.insert((start, end)) {
+        if self.judged.len() == LIMIT || !self.judged.insert((start, end)) {
             return None;
         }
-        judge(symbols, loaded, cpu, at, start..end)
+        let used = self.used.get_or_insert_with(|| Arc::new(names_used(symbols)));
+        let into = Printing { symbols, loaded, cpu, used, start, end }.trespass()?;
+        let name = symbols.name(start).map_or("the string".to_owned(), |name| format!("`{name}`"));
+        let message = format!("{name} has no `$`, so DOS prints on into {into}");
+        Some(
+            Bug::new(Kind::UnterminatedString, at, message, "end the string with '$'")
+                .caused_by(start),
+        )
     }
 }
 
-fn judge(
-    symbols: &Symbols,
-    loaded: &Wandering,
-    cpu: &Cpu,
-    at: Linear,
-    Range { start, end }: Range<Linear>,
-) -> Option<Bug> {
-    let spans =
-        symbols.spans_around(start).1.iter().take_while(|span| symbols.base + span.start <= end);
-    let reaches_code = spans.clone().any(|span| span.content == Content::Instruction);
-    // A buffer may lie past the image's end, but then the program has filled it.
-    let leaves_program =
-        end >= symbols.end() && (symbols.end()..end).any(|address| cpu.memory.peek(address) == 0);
-    let labels = symbols.map.labels();
-    let mut passed = labels[labels.partition_point(|label| symbols.base + label.offset <= start)..]
-        .iter()
-        .take_while(|label| symbols.base + label.offset < end);
-    let other = passed.find(|label| is_something_else(symbols, loaded, cpu, label, end));
-    let into = match other {
-        Some(label) => format!("`{}`", label.name),
-        None if reaches_code => "the code after it".to_owned(),
-        None if leaves_program => "the memory after the program".to_owned(),
-        None => return None,
-    };
-    let name = symbols.name(start).map_or("the string".to_owned(), |name| format!("`{name}`"));
-    let message = format!("{name} has no `$`, so DOS prints on into {into}");
-    Some(
-        Bug::new(Kind::UnterminatedString, at, message, "end the string with '$'").caused_by(start),
-    )
-}
-
-fn is_something_else(
-    symbols: &Symbols,
-    loaded: &Wandering,
-    cpu: &Cpu,
-    label: &Label,
+/// A string as it is about to be printed.
+struct Printing<'a> {
+    symbols: &'a Symbols,
+    loaded: &'a Wandering,
+    cpu: &'a Cpu,
+    used: &'a BTreeSet<String>,
+    start: Linear,
+    /// Where the `$` is.
     end: Linear,
-) -> bool {
-    let start = symbols.base + label.offset;
-    let printed = start..end.min(start + label.length);
-    let bytes: Vec<u8> = printed.clone().map(|address| cpu.memory.peek(address)).collect();
-    let follows_a_zero = cpu.memory.peek(start - 1) == 0
-        && !loaded.is_changed(symbols, cpu, start.saturating_sub(64)..start);
-    let has_words = bytes.iter().filter(|byte| byte.is_ascii_alphabetic()).count() >= 2;
-    let is_binary = bytes.iter().any(|byte| matches!(byte, 0..=6));
-    let is_field =
-        loaded.is_changed(symbols, cpu, printed.clone()) || (printed.end == end && !has_words);
-    match () {
-        _ if label.element_size > 1 && is_binary => true,
-        _ if is_field => false,
-        _ => is_binary || (has_words && (follows_a_zero || is_printed_by_itself(symbols, label))),
+}
+
+impl Printing<'_> {
+    /// What it runs on into, if that is no part of it.
+    fn trespass(&self) -> Option<String> {
+        let Self { symbols, cpu, start, end, .. } = *self;
+        let labels = symbols.map.labels();
+        let later = &labels[labels.partition_point(|label| symbols.base + label.offset <= start)..];
+        let mut passed = later.iter().take_while(|label| symbols.base + label.offset <= end);
+        let mut spans = symbols
+            .spans_around(start)
+            .1
+            .iter()
+            .take_while(|span| symbols.base + span.start <= end);
+        if let Some(label) = passed.find(|label| self.is_something_else(label)) {
+            return Some(format!("`{}`", label.name));
+        }
+        if spans.any(|span| span.content == Content::Instruction) {
+            return Some("the code after it".to_owned());
+        }
+        // A buffer may lie past the image's end, but then the program has filled it.
+        (symbols.end()..end)
+            .any(|address| cpu.memory.peek(address) == 0)
+            .then(|| "the memory after the program".to_owned())
+    }
+
+    fn is_something_else(&self, label: &Label) -> bool {
+        let Self { symbols, loaded, cpu, .. } = *self;
+        let start = symbols.base + label.offset;
+        let printed = start..self.end.min(start + label.length);
+        let bytes = |range: Range<Linear>| range.map(|address| cpu.memory.peek(address));
+        let has_words = |range| bytes(range).filter(u8::is_ascii_alphabetic).nth(1).is_some();
+        let last = cpu.memory.peek(start - 1);
+        let ends_in_zero = last == 0
+            && symbols.statement(start - 1).contains(['\'', '"', '`'])
+            && !loaded.is_changed(symbols, cpu, start - 1..start);
+        let is_binary = bytes(printed.clone()).any(|byte| byte <= 6);
+        let goes_on = matches!(last, b' ' | b',')
+            || label.name.contains('.')
+            || label.name.ends_with(|c: char| c.is_ascii_digit());
+        match () {
+            _ if ends_in_zero => true,
+            _ if loaded.is_changed(symbols, cpu, printed.clone()) => false,
+            _ if is_binary => label.element_size > 1 || printed.end < self.end,
+            // A line end or a margin in front of a message is as good as one after it.
+            _ if !has_words(printed)
+                || (last != 0 && !has_words(self.start.max(start.saturating_sub(256))..start)) =>
+            {
+                false
+            }
+            _ => last == 0 || !goes_on || self.used.contains(&label.name.to_ascii_lowercase()),
+        }
     }
 }
 
-/// Whether some line of code loads the label into DX, or hands it to a macro.
-fn is_printed_by_itself(symbols: &Symbols, label: &Label) -> bool {
-    let name = label.name.to_ascii_lowercase();
+/// The words of the lines of code that take an address.
+fn names_used(symbols: &Symbols) -> BTreeSet<String> {
     let code = symbols
         .map
         .spans()
         .iter()
         .filter(|span| span.content == Content::Instruction && span.holds_address);
-    code.map(|span| symbols.statement(symbols.base + span.start)).any(|statement| {
-        let words: Vec<_> = statement
+    let words = |statement: String| {
+        statement
             .split(|c: char| !c.is_alphanumeric() && !"_.$@".contains(c))
-            .filter(|word| !word.is_empty())
-            .collect();
-        words.contains(&name.as_str())
-            && (words.contains(&"dx") || !words.iter().any(|word| matches!(*word, "mov" | "lea")))
-    })
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    };
+    code.flat_map(|span| words(symbols.statement(symbols.base + span.start))).collect()
 }

@@ -92,6 +92,8 @@ fn stack_imbalance() {
     assert_found(
         "stack-imbalance",
         &[
+            "segment code | ..start: call f | EXIT | f: xor ax, ax | push ax ;^ | {/pop ax} | ret ;! | segment stack stack | resb 256",
+            "COM | call g | EXIT | g: push ax | call f | {add sp, 2/} | ret ;! | f: ret 2",
             "COM | call f | EXIT | f: push ax ;^ | mov ax, 5 | {/pop ax} | ret ;!",
             "COM | mov bx, 1234h | call f | EXIT | f: push bx ;^ | {/pop bx} | ret ;!",
             "COM | call f | EXIT | f: push ax | pop ax | {pop bx/} ;^ | ret ;!",
@@ -110,6 +112,7 @@ fn swapped_pops() {
     assert_found(
         "swapped-pops",
         &[
+            "COM | call f | EXIT | f: push eax | push ebx ;^ | inc eax | pop {eax/ebx} ;! | pop {ebx/eax} | ret",
             "COM | call f | EXIT | f: push ax | push bx ;^ | mov ax, 1 | pop {ax/bx} ;! | pop {bx/ax} | ret",
             "COM | mov cx, 3 | call f | EXIT | f: push cx | push dx | push si ;^ | xor si, si | pop {cx/si} ;! | pop dx | pop {si/cx} | nop | ret",
         ],
@@ -121,6 +124,8 @@ fn stack_overflow() {
     assert_found(
         "stack-overflow",
         &[
+            "EXE | sub sp, {400/40} ;! | push ax | EXIT",
+            "COM | mov sp, top | mov cx, {9/4} | again: push cx ;! | loop again | EXIT | table: times 40 dw 1 | times 16 db 0 | top:",
             "COM | mov cx, 100 | call f | EXIT | f: dec cx | {/jz .end} | call f ;! | .end: ret",
             "EXE | mov cx, 200 | again: push ax ;! | {/pop ax} | loop again | EXIT",
             "COM | mov sp, top | mov cx, 40 | again: push ax ;! | loop again | EXIT | total: dw 0 | room: times {32/64} dw 0 | top:",
@@ -147,7 +152,7 @@ fn missing_org() {
     assert_found(
         "missing-org",
         &[
-            "{/COM} | mov ah, 9 | mov dx, text ;! | int 21h | EXIT | text: db 'hi$'",
+            "{/COM} | mov ah, 9 | mov dx, text ;^ | int 21h ;! | EXIT | text: db 'hi$'",
             "org {100/100h} | inc word [count] ;! | EXIT | count: dw 0",
         ],
     );
@@ -159,6 +164,7 @@ fn ds_not_set() {
     for body in [
         "mov dx, text | mov ah, 9 | int 21h ;!",
         "mov al, [text] ;!",
+        "push word text | mov bp, sp | mov dx, [bp] | mov ah, 9 | int 21h ;!",
         "mov si, text | lodsb ;!",
         "mov byte [text], 1 ;!",
         "mov word [text], 1 ;!",
@@ -178,6 +184,7 @@ fn unterminated_string() {
     assert_found(
         "unterminated-string",
         &[
+            "COM | mov ah, 9 | mov dx, one | int 21h ;! | EXIT | one: db 'Hello!', 13, 10{/,'$'} ;^ | secret: db 'Bye$'",
             "COM | mov ah, 9 | mov dx, text | int 21h ;! | EXIT | text: db 'Hello'{/,'$'} ;^",
             "COM | mov ah, 9 | mov dx, one | int 21h ;! | mov dx, two | int 21h | EXIT | one: db 'Name: '{/,'$'} ;^ | two: db 'Bye$'",
             "COM | mov ah, 9 | mov dx, one | int 21h ;! | EXIT | one: db 'Hi', {0/'$'} ;^ | two: db 'Bye$'",
@@ -286,6 +293,7 @@ fn unsupported_service() {
     assert_found(
         "unsupported-service",
         &[
+            "COM | mov ah, 1 | int 16{/h} ;! | EXIT",
             "COM | mov ah, 2 | mov dl, 'a' | int 21{/h} ;! | EXIT",
             "COM | mov ah, {0x99/0x19} ;^ | int 21h ;! | EXIT",
             "COM | mov ax, 4C00h | int {80h/21h} ;! | EXIT",
@@ -323,6 +331,10 @@ fn honest_tricks_give_nothing() {
         "COM | mov byte [digit], '7' | mov dx, text | mov ah, 9 | int 21h | mov dx, eol | int 21h | EXIT | text: db 'Score ' | digit: db 0 | eol: db 13, 10, '$'",
         "COM | mov byte [one], 1 | mov ax, [one] | cmp al, 1 | je over | over: push word [two] | pop word [one] | EXIT | section .bss | one: resb 2 | two: resw 1",
         "COM | mov ax, [one] | xor ax, ax | jz over | over: or byte [one], 1 | test byte [one], 1 | jz $+2 | EXIT | section .bss | one: resw 1",
+        "COM | mov ah, 9 | mov dx, eol | int 21h | mov dx, text | int 21h | EXIT | eol: db 13, 10 | text: db 'World$'",
+        "COM | mov byte [field], '1' | mov ah, 9 | mov dx, text | int 21h | EXIT | text: db 'Score ' | field: dw 0 | db '$'",
+        "COM | mov ah, 9 | mov dx, line1 | int 21h | EXIT | line1: db 'Play', 13, 10 | line2: db 'Quit$'",
+        "COM | mov bx, [one] | sbb bx, bx | jz over | over: EXIT | section .bss | one: resw 1",
         "COM | mov ax, 4F00h | int 10h | mov ax, 2401h | int 15h | EXIT",
     ]
     .into_iter()

@@ -253,6 +253,8 @@ impl Undefined {
             // These save, restore or set bits in a way that is not followed.
             _ if instruction.is_stack_instruction() => None,
             N::And | N::Or if instruction.op0_kind() == OpKind::Memory => None,
+            N::Or if instruction.try_immediate(1).is_ok() => None,
+            N::Sbb if instruction.op0_register() == instruction.op1_register() => from_flags,
             N::And | N::Test if masks_low_byte => None,
             N::Shl | N::Shr | N::Sar | N::Rol | N::Ror if instruction.op0_register().size() > 1 => {
                 from_registers.and(self.register(instruction.op0_register())[1])

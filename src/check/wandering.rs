@@ -155,6 +155,5 @@ fn is_spelled_out(
             _ => at.offset = instruction.next_ip16(),
         }
     }
-    SPELLED_BY_HAND.contains(&first)
-        || (!is_variable && symbols.content(at.linear()) == Some(Content::Instruction))
+    SPELLED_BY_HAND.contains(&first) || (!is_variable && symbols.contains(at.linear()))
 }

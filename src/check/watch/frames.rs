@@ -13,7 +13,7 @@ use iced_x86::{Instruction, Mnemonic as N, OpKind, Register};
 
 impl Checker {
     #[inline]
-    fn grew_stack(&mut self, cpu: &Cpu, at: Far, bytes: u16) {
+    pub(super) fn grew_stack(&mut self, cpu: &Cpu, at: Far, bytes: u16) {
         let top = cpu.regs.ss_sp();
         // Only arithmetic on SP can have put it below the floor, and that makes a new stack.
         if top.plus(bytes).linear() < self.room.floor() && top.plus(bytes).offset != 0 {
@@ -58,7 +58,9 @@ impl Checker {
     #[inline]
     pub(super) fn popped(&mut self, cpu: &Cpu, at: Far, instruction: &Instruction) {
         let top = cpu.regs.ss_sp();
-        let push = self.calls.push_at(top.plus(2u16.wrapping_neg()));
+        let push = self.calls.push_at(
+            top.plus(if instruction.op0_register().is_gpr32() { 4u16 } else { 2 }.wrapping_neg()),
+        );
         let Some(frame) =
             self.calls.frames.last_mut().filter(|frame| frame.slot.segment == top.segment)
         else {
@@ -83,6 +85,10 @@ impl Checker {
         let return_to = Far::new(at.segment, instruction.next_ip16());
         self.grew_stack(cpu, at, if is_far { 4 } else { 2 });
         self.transfer = (at.linear(), cpu.clock);
+        let argument = self.calls.push_at(cpu.regs.ss_sp().plus(if is_far { 4 } else { 2 }));
+        if let Some(frame) = self.calls.frames.last_mut() {
+            frame.passed_arguments |= argument.is_some_and(|push| push.step + 1 == cpu.clock);
+        }
         // A call of the next instruction only finds out where the code is.
         if cpu.regs.cs_ip() != return_to {
             self.calls.enter(Frame::new(

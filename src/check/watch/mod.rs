@@ -27,6 +27,16 @@ fn moves_the_stack(instruction: &Instruction) -> bool {
     }
 }
 
+/// The bytes that a `sub sp, N` sets aside.
+fn reserves_stack(instruction: &Instruction) -> Option<u16> {
+    let applies = instruction.mnemonic() == N::Sub && instruction.op0_register() == Register::SP;
+    instruction
+        .try_immediate(1)
+        .ok()
+        .map(|bytes| bytes as u16)
+        .filter(|&bytes| applies && bytes < 0x8000)
+}
+
 impl Observer for Checker {
     fn wants(&self, at: Far, instruction: &Instruction) -> Interest {
         let address = at.linear();
@@ -41,6 +51,7 @@ impl Observer for Checker {
                 && addressing::depends_on_wrong_org(&self.symbols, address, instruction));
         let is_followed = instruction.is_stack_instruction()
             || moves_the_stack(instruction)
+            || reserves_stack(instruction).is_some()
             || matches!(
                 instruction.flow_control(),
                 FlowControl::Interrupt | FlowControl::IndirectBranch
@@ -83,7 +94,7 @@ impl Observer for Checker {
             } else if self.com_psp == Some(cpu.regs.ds())
                 && addressing::depends_on_wrong_org(&self.symbols, address, instruction)
             {
-                self.report(addressing::missing_org(&self.symbols, address));
+                self.report(addressing::missing_org(&self.symbols, cpu, address, instruction));
             }
         }
         self.take_verdict()
@@ -122,6 +133,9 @@ impl Observer for Checker {
                 self.pushed(cpu, at, instruction)
             }
             N::Popa | N::Popad | N::Popf | N::Popfd => self.popped(cpu, at, instruction),
+            N::Sub => reserves_stack(instruction)
+                .into_iter()
+                .for_each(|bytes| self.grew_stack(cpu, at, bytes)),
             N::Out => self.wrote_port(cpu, instruction),
             _ if moves_the_stack(instruction) => {
                 self.room = StackRoom::under(&self.symbols, cpu.regs.ss_sp())

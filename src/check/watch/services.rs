@@ -36,6 +36,9 @@ impl Watcher for Checker {
             {
                 self.report(services::off_screen_pixel(&self.symbols, cpu, at));
             }
+            (0x10, 0x00 | 0x01) => {
+                self.report(services::meant_the_keyboard(&self.symbols, cpu, at))
+            }
             (0x21, 0x09)
                 if !self.findings.list.iter().any(|finding| finding.kind == Kind::DsNotSet) =>
             {
