@@ -74,6 +74,8 @@ pub fn select_page(call: &mut Call) {
     if page >= mode.pages() {
         return;
     }
+    let work = call.devices.vga.keep_picture();
+    call.add_work(work);
     let start = call.word(data::PAGE_SIZE).wrapping_mul(page.into());
     call.set_byte(data::ACTIVE_PAGE, page);
     call.set_word(data::PAGE_START, start);

@@ -218,7 +218,11 @@ fn scroll_window(
             + if direction == Direction::Up { line } else { lines - 1 - line };
         usize::from(surface.line_start(y)) + usize::from(window.left) * column_bytes
     };
-    let keeping = if distance == lines { call.devices.vga.keep_picture() } else { 0 };
+    let keeping = if distance == lines {
+        call.devices.vga.keep_picture()
+    } else {
+        call.devices.vga.keep_unscrolled_picture()
+    };
     call.add_work(keeping + usize::from(lines) * (length / 4 + 8));
     let vga = &mut call.devices.vga;
     for line in 0..lines {

@@ -19,6 +19,8 @@ pub struct Capture {
     kept: Option<Box<Vga>>,
     /// The count of the screen's changes at that time.
     kept_at: u64,
+    /// Whether a single cell has changed since then, as scrolling does not.
+    was_written: bool,
 }
 
 impl Capture {
@@ -52,6 +54,7 @@ impl Capture {
             self.undo.extend(same_cell.filter(|_| registers.is_text()));
         }
         self.paper = paper;
+        self.was_written |= new != old;
         if !draws && new != old {
             self.undo.push((address, old));
         }
@@ -73,6 +76,15 @@ impl Vga {
         let kept = self.last_drawn().map(Box::new);
         self.capture = Some(Capture { kept, kept_at: changes, ..Capture::default() });
         if self.registers.is_text() { 50_000 } else { 500_000 }
+    }
+
+    /// As [`Self::keep_picture`] before the first of a run of scrolls, which may end in a blank screen.
+    pub fn keep_unscrolled_picture(&mut self) -> usize {
+        if self.capture.as_ref().is_some_and(|capture| capture.was_written) {
+            self.keep_picture()
+        } else {
+            0
+        }
     }
 
     /// The screen as it last was with something on it.

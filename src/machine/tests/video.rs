@@ -118,6 +118,8 @@ fn before_clear_gives_the_whole_picture_however_it_was_cleared() {
         (3, "mov ax, 3 | int 10h"),
         (3, "mov ax, 0600h | mov bh, 7 | xor cx, cx | mov dx, 184Fh | int 10h"),
         (3, "push 0B800h | pop es | xor di, di | mov ax, 1720h | mov cx, 2000 | rep stosw"),
+        (3, "mov cx, 60 | again: mov ax, 0E0Ah | int 10h | loop again"),
+        (3, "mov ax, 0501h | int 10h"),
         (0x12, "mov ax, 3 | int 10h"),
         (
             0x13,
