@@ -14,7 +14,7 @@ use crate::frontend::{self, Frontend, Outputs};
 use crate::machine::{Capture, Config, KeySource, Limits};
 use crate::{toolchain, trace};
 
-const HEADLESS_OUTPUT_LIMIT: u64 = 1 << 30;
+const HEADLESS_OUTPUT_LIMIT: u64 = 128 << 20;
 const HEADLESS_TIME_LIMIT: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Args)]
@@ -70,7 +70,7 @@ pub struct MachineOptions {
     /// Stop after this much emulated time, as in 10s; 0 for no limit [default: 10m headless]
     #[arg(long, value_name = "TIME", value_parser = values::time)]
     max_time: Option<Duration>,
-    /// Stop after this many bytes of standard output; 0 for no limit [default: 1 GiB headless]
+    /// Stop after this many bytes of standard output; 0 for no limit [default: 128 MiB headless]
     #[arg(long, value_name = "BYTES", value_parser = values::count)]
     max_output: Option<u64>,
     /// The starting date and time [default: the host's, or 2000-01-01 12:00 headless]

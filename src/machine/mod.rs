@@ -23,9 +23,10 @@ pub use screen::{Capture, Screen};
 pub use stop::{Fault, Stop};
 pub use watcher::{Both, ServiceEnd, Watcher};
 
-use crate::bios::{self, Bios, Call};
+use crate::bios::{self, Bios, Call, rom};
 use crate::calendar::{DEFAULT_START, DateTime};
-use crate::cpu::{Cache, Cpu, Model};
+use crate::cpu::flags::Flags;
+use crate::cpu::{Cache, Cpu, Model, Registers};
 use crate::devices::keyboard::ScanCode;
 use crate::devices::mouse::Report;
 use crate::devices::speaker::Sound;
@@ -131,6 +132,8 @@ pub struct Machine {
     chores_due: u64,
     /// The exit or fault that ended the run for good.
     end: Option<Stop>,
+    /// As the last program to ask for its exit did so.
+    at_exit: Option<Registers>,
 }
 
 impl Machine {
@@ -178,6 +181,7 @@ impl Machine {
             blocked: 0,
             chores_due: 0,
             end: None,
+            at_exit: None,
         })
     }
 
@@ -206,6 +210,21 @@ impl Machine {
 
     pub fn cpu(&self) -> &Cpu {
         &self.cpu
+    }
+
+    /// The registers as the program has them: inside a service or after its exit, as it made that call.
+    pub fn program_registers(&self) -> Registers {
+        let has_exited = matches!(self.end, Some(Stop::Exit(_)));
+        let mut regs = self.at_exit.filter(|_| has_exited).unwrap_or(self.cpu.regs);
+        let address = regs.cs_ip().linear();
+        if rom::TRAPS.contains(&address) && matches!(rom::Entry::at(address), rom::Entry::Vector(_))
+        {
+            let frame = regs.ss_sp();
+            regs.set_cs_ip(self.cpu.memory.peek_far(frame));
+            regs.flags = Flags::from_word(self.cpu.memory.peek_word(frame.plus(4)));
+            regs.set_sp(frame.plus(6).offset);
+        }
+        regs
     }
 
     /// For a debugger's edits.

@@ -141,7 +141,15 @@ impl Machine {
             Some(_) if matches!(entry, Entry::Vector(0x18 | 0x19)) => {
                 (Outcome::Jumped, Stop::Exit(0).into())
             }
-            Some(dos) if entry.is_for_dos() => serve_dos(dos, entry, &mut call, &mut events),
+            Some(dos) if entry.is_for_dos() => {
+                if matches!(
+                    (entry, call.regs.ah()),
+                    (Entry::Vector(0x20 | 0x27), _) | (Entry::Vector(0x21), 0x00 | 0x31 | 0x4C)
+                ) {
+                    self.at_exit = Some(call.regs);
+                }
+                serve_dos(dos, entry, &mut call, &mut events)
+            }
             _ => (bios::serve(entry, &mut call), None),
         };
         match outcome {

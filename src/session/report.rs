@@ -136,7 +136,8 @@ impl Report {
 
 /// After a fault, as they were at the instruction that faulted.
 fn registers(machine: &Machine, ending: &Ending) -> BTreeMap<&'static str, u16> {
-    let regs = if let Ending::Fault(fault) = ending { *fault.regs } else { machine.cpu().regs };
+    let regs =
+        if let Ending::Fault(fault) = ending { *fault.regs } else { machine.program_registers() };
     let named =
         Reg::GENERAL.into_iter().chain(Reg::SEGMENTS).map(|reg| (reg.name(), regs.word(reg)));
     named.chain([("ip", regs.ip), ("flags", regs.flags.word(machine.cpu().model))]).collect()

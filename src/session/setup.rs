@@ -72,7 +72,9 @@ impl Setup {
             Body::Batch => {
                 let path = path
                     .context("a batch file is read from drive C:, and this one is outside --dir")?;
-                Launch::Shell { commands: Some(vec![format!("\"{path}\"{tail}")]) }
+                let is_plain = path.chars().all(|c| c.is_alphanumeric() || "._-\\".contains(c));
+                let name = if is_plain { path } else { format!("\"{path}\"") };
+                Launch::Shell { commands: Some(vec![name + &tail]) }
             }
             Body::Shell(commands) => {
                 Launch::Shell { commands: (!commands.is_empty()).then(|| commands.clone()) }

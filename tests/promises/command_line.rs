@@ -46,7 +46,12 @@ fn every_stop_keeps_its_exit_code_and_the_report_its_fields() {
             .json();
         assert_eq!((report["version"].as_u64(), report["stop"].as_str()), (Some(1), Some(stop)));
         assert_eq!(report["exit_code"].as_i64(), (stop == "exit").then_some(7));
-        assert!(stop != "fault" || report["registers"]["ip"] == 0x100);
+        let ip = [("exit", 0x105), ("waiting", 0x102), ("fault", 0x100)]
+            .into_iter()
+            .find(|(name, _)| *name == stop);
+        assert!(ip.is_none_or(
+            |(_, ip)| report["registers"]["ip"] == ip && report["registers"]["sp"] == 0xFFFE
+        ));
         assert_eq!(report["message"].is_string(), exit >= 124);
         assert!(
             ["instructions", "emulated_ms", "video_mode", "keys_left"]
