@@ -30,6 +30,9 @@ pub trait Width:
     fn get(regs: &Registers, reg: Reg) -> Self;
     fn put(self, regs: &mut Registers, reg: Reg);
 
+    fn elements(bytes: &[u8]) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone;
+    fn fill(self, bytes: &mut [u8]);
+
     fn read_plain(memory: &Memory, at: Far) -> Option<Self>;
     fn modify_plain(memory: &mut Memory, at: Far, change: impl FnOnce(Self) -> Self) -> Option<()>;
 
@@ -79,6 +82,18 @@ macro_rules! width {
             #[inline(always)]
             fn put(self, regs: &mut Registers, reg: Reg) {
                 regs.$set(reg, self);
+            }
+
+            #[inline(always)]
+            fn elements(
+                bytes: &[u8],
+            ) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone {
+                bytes.as_chunks().0.iter().map(|&element| Self::from_le_bytes(element))
+            }
+
+            #[inline(always)]
+            fn fill(self, bytes: &mut [u8]) {
+                bytes.as_chunks_mut().0.fill(self.to_le_bytes());
             }
 
             #[inline(always)]

@@ -1,7 +1,8 @@
 //! Tells whether a headless run's stdout is all that the program showed.
 
 use crate::cp437;
-use crate::machine::{Capture, Machine};
+use crate::devices::vga::Cell;
+use crate::machine::Machine;
 
 /// More than any screen holds.
 const KEPT_BYTES: usize = 32 << 10;
@@ -30,9 +31,7 @@ impl DrawingCheck {
         if self.recent.is_empty() {
             return vga.changes() != self.changes_at_start;
         }
-        if !vga.registers.is_text() {
-            return !vga.is_blank();
-        }
+        let Some(cells) = vga.text_cells() else { return !vga.is_blank() };
         // A program that moves the cursor over its own output makes words that it never wrote.
         let has_overwritten = self.recent.iter().any(|byte| b"\x08\x1B".contains(byte))
             || self.recent.windows(2).any(|pair| pair[0] == b'\r' && !pair[1].is_ascii_control());
@@ -44,6 +43,10 @@ impl DrawingCheck {
                 written.contains(word)
             }
         };
-        !machine.screen(Capture::Last).text().split_whitespace().all(is_written)
+        let shown = |row: &[Cell]| {
+            row.iter().map(|cell| cp437::to_char(cell.character)).collect::<String>()
+        };
+        let mut rows = cells.chunks(vga.registers.geometry().columns).map(shown);
+        !rows.all(|row| row.split_whitespace().all(is_written))
     }
 }

@@ -86,14 +86,13 @@ fn copy<W: Width>(cpu: &mut Careful, job: Job) -> Option<u32> {
 
 fn fill<W: Width>(cpu: &mut Careful, job: Job) -> Option<u32> {
     let (to, writes_video) = any_span::<W>(cpu, job.destination, job.rounds, true)?;
-    let size = usize::from(W::BYTES);
-    let element = &cpu.regs.dword(Reg::Ax).to_le_bytes()[..size];
+    let element = W::get(&cpu.regs, Reg::Ax);
     if writes_video {
-        cpu.bus.write_span(to.start as Linear, &element.repeat(job.rounds as usize));
+        let mut bytes = vec![0; to.len()];
+        element.fill(&mut bytes);
+        cpu.bus.write_span(to.start as Linear, &bytes);
     } else {
-        cpu.memory.plain_bytes_mut()[to]
-            .chunks_exact_mut(size)
-            .for_each(|place| place.copy_from_slice(element));
+        element.fill(&mut cpu.memory.plain_bytes_mut()[to]);
     }
     Some(job.rounds)
 }
@@ -118,25 +117,23 @@ fn search<const WHICH: u8, W: Width>(cpu: &mut Cpu, job: Job) -> Option<u32> {
 }
 
 fn search_stride<const WHICH: u8, W: Width>(cpu: &mut Cpu, job: Job) -> Option<u32> {
-    let size = usize::from(W::BYTES);
-    let right = span::<W>(cpu, job.destination, job.rounds, false)?.start;
-    let left = match WHICH {
-        CMPS => Some(span::<W>(cpu, job.source, job.rounds, false)?.start),
-        _ => None,
+    let bytes = cpu.memory.bytes();
+    let right = &bytes[span::<W>(cpu, job.destination, job.rounds, false)?];
+    let ends = |(_, (a, b)): &(usize, (W, W))| (a == b) != job.while_equal;
+    let found = if WHICH == CMPS {
+        let left = &bytes[span::<W>(cpu, job.source, job.rounds, false)?];
+        let pairs = W::elements(left).zip(W::elements(right)).enumerate();
+        let is_all_equal = job.while_equal && left == right;
+        (!is_all_equal)
+            .then(|| pairs.clone().find(ends))
+            .flatten()
+            .or_else(|| pairs.clone().next_back())
+    } else {
+        let accumulator = W::get(&cpu.regs, Reg::Ax);
+        let pairs = W::elements(right).map(|element| (accumulator, element)).enumerate();
+        pairs.clone().find(ends).or_else(|| pairs.clone().next_back())
     };
-    let (bytes, accumulator) = (cpu.memory.bytes(), W::get(&cpu.regs, Reg::Ax));
-    let element = |at: usize| {
-        let mut value = [0; 4];
-        value[..size].copy_from_slice(&bytes[at..at + size]);
-        W::cut(u32::from_le_bytes(value))
-    };
-    let pair = |round: u32| {
-        let offset = round as usize * size;
-        (left.map_or(accumulator, |left| element(left + offset)), element(right + offset))
-    };
-    let ends = |&round: &u32| (pair(round).0 == pair(round).1) != job.while_equal;
-    let last = (0..job.rounds).find(ends).unwrap_or(job.rounds - 1);
-    let (a, b) = pair(last);
+    let (last, (a, b)) = found?;
     Sub::apply(&mut cpu.regs.flags, a, b);
-    Some(last + 1)
+    Some(last as u32 + 1)
 }
