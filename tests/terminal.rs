@@ -67,8 +67,9 @@ fn the_terminal_is_restored_on_every_way_out() {
 
 #[test]
 fn graphics_are_half_blocks_and_a_click_arrives() {
+    // The reset comes first, since it would drop a click made as soon as the picture shows.
     let folder = Folder::with_program(
-        "mov ax, 12h\nint 10h\nxor ax, ax\nint 33h
+        "xor ax, ax\nint 33h\nmov ax, 12h\nint 10h
         again: mov ax, 5\nxor bx, bx\nint 33h\ntest bx, bx\njz again
         add cx, dx\nmov al, cl\nmov ah, 4Ch\nint 21h",
     );

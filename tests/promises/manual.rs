@@ -38,7 +38,7 @@ fn desk() -> Folder {
 /// The indented lines that call lab86, without the words that explain them.
 fn commands(page: &str) -> impl Iterator<Item = &str> {
     let lines = page.lines().filter_map(|line| line.strip_prefix("    ")?.split("   ").next());
-    lines.filter(|line| line.split(' ').any(|word| word == "lab86") && !line.contains(": "))
+    lines.filter(|line| line.split(' ').any(|word| word == "lab86"))
 }
 
 #[test]
