@@ -35,3 +35,22 @@ fn nothing_else_is_public() {
         ["pub mod fuzz;", "pub use bare::BareCpu;", "pub use cli::main;", "pub use cpu::Model;"]
     );
 }
+
+#[test]
+fn cargo_install_from_git_finds_one_package() {
+    // It looks in every folder that is neither hidden, a link, nor `target`.
+    fn manifests(folder: &std::path::Path) -> usize {
+        let count = |entry: std::fs::DirEntry| match entry.file_name().to_string_lossy().as_ref() {
+            "Cargo.toml" => 1,
+            name if name == "target"
+                || name.starts_with('.')
+                || !entry.file_type().unwrap().is_dir() =>
+            {
+                0
+            }
+            _ => manifests(&entry.path()),
+        };
+        std::fs::read_dir(folder).unwrap().map(|entry| count(entry.unwrap())).sum()
+    }
+    assert_eq!(manifests(&crate::common::repository("")), 1);
+}
