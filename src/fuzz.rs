@@ -8,7 +8,7 @@ use crate::cpu::Model;
 use crate::dos::{Drive, HostDrive, Launch, MemoryDrive, Streams};
 use crate::machine::keys::Script;
 use crate::machine::{Boot, Capture, Config, Limits, Machine, Stop};
-use crate::toolchain::{LinkFormat, Module, link};
+use assembler::{LinkFormat, Module, link};
 use std::time::Duration;
 
 const STEPS: u64 = 5_000;

@@ -6,7 +6,6 @@ mod bios;
 mod calendar;
 mod check;
 mod cli;
-mod cp437;
 mod cpu;
 mod debugger;
 mod devices;
@@ -20,7 +19,6 @@ mod machine;
 mod memory;
 mod scenario;
 mod session;
-mod toolchain;
 mod trace;
 
 pub use bare::BareCpu;

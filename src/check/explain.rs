@@ -6,7 +6,7 @@ use crate::bios::rom::TRAPS;
 use crate::cpu::{Cpu, Interest, Observer, Verdict, decode};
 use crate::machine::{Limits, Machine, Stop, Watcher};
 use crate::memory::{Far, Linear};
-use crate::toolchain::Content;
+use assembler::Content;
 use iced_x86::{FlowControl, Instruction};
 use std::collections::BTreeMap;
 

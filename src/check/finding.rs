@@ -2,8 +2,8 @@
 
 use super::symbols::{Location, Symbols};
 use crate::memory::Linear;
-use crate::toolchain::printable;
 use std::fmt;
+use text::printable;
 
 /// Past this many findings of one kind, further ones are left out.
 const LIMIT_PER_KIND: usize = 20;

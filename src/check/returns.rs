@@ -7,7 +7,7 @@ use super::calls::{CallStack, Entrance, Frame, Push};
 use super::finding::{Bug, Kind};
 use super::symbols::Symbols;
 use crate::memory::{Far, Linear};
-use crate::toolchain::Content;
+use assembler::Content;
 
 /// A push or pop this many steps before a return belongs with it.
 const RECENT: u64 = 8;

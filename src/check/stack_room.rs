@@ -3,7 +3,7 @@
 use super::finding::{Bug, Kind};
 use super::symbols::Symbols;
 use crate::memory::{Far, Linear};
-use crate::toolchain::Content;
+use assembler::Content;
 
 /// A single statement of this many bytes under the stack's top is the whole stack.
 const WHOLE_STACK: u32 = 8;

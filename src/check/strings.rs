@@ -8,7 +8,7 @@ use super::symbols::Symbols;
 use super::wandering::Wandering;
 use crate::cpu::{Cpu, Reg};
 use crate::memory::Linear;
-use crate::toolchain::{Content, Label};
+use assembler::{Content, Label};
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;

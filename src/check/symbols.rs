@@ -2,7 +2,7 @@
 
 use crate::cpu::{Cpu, Model, decode};
 use crate::memory::{Far, Linear};
-use crate::toolchain::{Content, SourceMap, Span};
+use assembler::{Content, SourceMap, Span};
 use iced_x86::Instruction;
 use std::sync::Arc;
 

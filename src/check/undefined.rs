@@ -8,7 +8,7 @@ use super::finding::{Bug, Kind};
 use super::symbols::Symbols;
 use crate::cpu::{Cpu, Reg, Registers, decode};
 use crate::memory::{Linear, Memory, Touch, VIDEO_WINDOW, mark};
-use crate::toolchain::Content;
+use assembler::Content;
 use iced_x86::{
     FlowControl, Instruction, InstructionInfoFactory, Mnemonic as N, OpAccess, OpKind, Register,
 };

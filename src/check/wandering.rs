@@ -7,7 +7,7 @@ use super::finding::{Bug, Kind};
 use super::symbols::Symbols;
 use crate::cpu::{Cpu, decode};
 use crate::memory::{Far, Linear};
-use crate::toolchain::{Content, Span};
+use assembler::{Content, Span};
 use iced_x86::{Code, FlowControl, Instruction};
 use std::ops::Range;
 use std::sync::Arc;

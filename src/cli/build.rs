@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::options::NasmOptions;
 use crate::frontend::{is_same_file, messages};
 use crate::session;
-use crate::toolchain::{self, Assembled, Diagnostic, Format, HostFiles, Kind, LinkFormat};
+use assembler::{Assembled, Diagnostic, Format, Kind, LinkFormat};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,9 +47,9 @@ pub fn execute(args: Args) -> Result<u8> {
     )
 }
 
-fn write_object(inputs: &[PathBuf], options: &toolchain::Options, output: &Path) -> Result<u8> {
+fn write_object(inputs: &[PathBuf], options: &assembler::Options, output: &Path) -> Result<u8> {
     ensure!(inputs.len() == 1, "an .obj is made from one source, and {} were named", inputs.len());
-    match toolchain::assemble(&HostFiles, &inputs[0], Format::Object, options)? {
+    match assembler::assemble(&nasm::HostFiles, &inputs[0], Format::Object, options)? {
         Assembled::Object(module) => write(output, &module.bytes, &module.warnings, inputs),
         Assembled::Flat(_) => bail!("{} cannot be made into an .obj", inputs[0].display()),
     }

@@ -12,7 +12,7 @@ use crate::calendar::{DEFAULT_START, DateTime};
 use crate::cpu::Model;
 use crate::frontend::{self, Frontend, Outputs};
 use crate::machine::{Capture, Config, KeySource, Limits};
-use crate::{toolchain, trace};
+use crate::trace;
 
 const HEADLESS_OUTPUT_LIMIT: u64 = 128 << 20;
 const HEADLESS_TIME_LIMIT: Duration = Duration::from_secs(10 * 60);
@@ -29,11 +29,11 @@ pub struct NasmOptions {
 }
 
 impl NasmOptions {
-    pub fn toolchain(&self) -> toolchain::Options {
-        toolchain::Options {
+    pub fn toolchain(&self) -> assembler::Options {
+        assembler::Options {
             include_dirs: self.include_dirs.clone(),
             defines: self.defines.clone(),
-            ..Default::default()
+            ..nasm::options()
         }
     }
 }

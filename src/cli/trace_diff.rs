@@ -35,6 +35,6 @@ pub fn execute(args: Args) -> Result<u8> {
         lines.push(format!("{} {}{end}", sign.repeat(3), path.display()));
         lines.extend(after.iter().map(|line| format!("{sign} {line}")));
     }
-    messages::write_stdout(messages::printable(&(lines.join("\n") + "\n")).as_bytes())?;
+    messages::write_stdout(text::safe_lines(&(lines.join("\n") + "\n")).as_bytes())?;
     Ok(DIFFERENT)
 }

@@ -7,10 +7,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::place::{self, Block, Place, Register};
 use crate::check::Symbols;
-use crate::cp437;
 use crate::cpu::{Cpu, Reg};
 use crate::devices::vga::Vga;
 use crate::memory::{Far, Linear, VIDEO_WINDOW};
+use text::cp437;
 
 /// The longest expression, in bytes, which also bounds its depth.
 const MAX_LENGTH: usize = 500;

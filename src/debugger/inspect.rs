@@ -7,11 +7,11 @@ use super::expression::Expression;
 use super::place::{Block, Place, is_service};
 use crate::bios::rom::Entry;
 use crate::check::Frame;
-use crate::cp437;
 use crate::cpu::decode;
 use crate::cpu::describe::{self, Disassembler};
 use crate::memory::{Far, Linear};
-use crate::toolchain::{Content, Span};
+use assembler::{Content, Span};
+use text::cp437;
 
 /// How much of an array or a string its summary shows.
 const SUMMARY_ELEMENTS: u32 = 48;

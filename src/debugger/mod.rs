@@ -32,7 +32,6 @@ use crate::machine::keys::Script;
 use crate::machine::{Config, Machine};
 use crate::memory::ROM_AREA;
 use crate::session::{self, Program, Session, Setup};
-use crate::toolchain;
 use breakpoints::Breakpoints;
 use expression::{Expression, Scope};
 use history::{Change, History};
@@ -48,7 +47,7 @@ pub struct Launch {
     /// Whether to stop at findings; if none, only in a program built from source.
     pub check: Option<bool>,
     pub config: Config,
-    pub toolchain: toolchain::Options,
+    pub toolchain: assembler::Options,
 }
 
 pub struct Debugger {

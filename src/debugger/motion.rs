@@ -5,7 +5,7 @@ use super::place::is_service;
 use crate::check::{Entrance, Finding, Frame, Symbols};
 use crate::cpu::{Cpu, decode};
 use crate::memory::{Far, Linear};
-use crate::toolchain::Content;
+use assembler::Content;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {

@@ -9,7 +9,7 @@ use crate::check::Symbols;
 use crate::cpu::flags::{Flags, bit};
 use crate::cpu::{Cpu, Reg};
 use crate::memory::{Far, Linear, MEGABYTE};
-use crate::toolchain::Label;
+use assembler::Label;
 
 const BYTE_NAMES: [&str; 8] = ["al", "cl", "dl", "bl", "ah", "ch", "dh", "bh"];
 pub const FLAGS: [(&str, u16); 9] = [

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use crate::cp437;
 use crate::devices::vga::{Frame, Vga};
+use text::cp437;
 
 const UPPER_HALF: char = '▀';
 

@@ -1,9 +1,9 @@
 //! National language support: the United States, with code page 437.
 
+use super::characters::{read_until, upper};
 use super::error::{DosError, DosResult};
 use super::flow::{Flow, resume};
 use super::tables::COUNTRY_TABLES;
-use super::text::{read_until, upper};
 use super::{Dos, interrupts};
 use crate::bios::Call;
 use crate::cpu::Reg;

@@ -1,11 +1,11 @@
 //! The drive, its directories, and what is done to a file by name.
 
+use super::characters::write_asciiz;
 use super::drive::attribute;
 use super::environment::is_comspec;
 use super::error::{DosError, DosResult};
 use super::handles::Target;
 use super::paths::{DRIVE_C, DosPath, MAX_DIRECTORY, check_drive};
-use super::text::write_asciiz;
 use super::{Dos, now, tables};
 use crate::bios::Call;
 use crate::cpu::Reg;

@@ -1,8 +1,8 @@
 //! An environment: `NAME=value` strings, each ended by a zero, and then an empty one.
 
+use super::characters::read_until;
 use super::error::{DosError, DosResult};
 use super::paths::DosPath;
-use super::text::read_until;
 use crate::bios::Call;
 use crate::memory::Far;
 

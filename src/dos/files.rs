@@ -1,11 +1,11 @@
 //! The INT 21h functions for files by handle.
 
+use super::characters::{read_until, write_asciiz};
 use super::drive::{REQUEST_WORK, Stamp};
 use super::error::{DosError, DosResult};
 use super::flow::{Flow, Next};
 use super::handles::{Handle, Mode, Target, UNUSED};
 use super::paths::{DosPath, MAX_PATH};
-use super::text::{read_until, write_asciiz};
 use super::{Dos, arena, now, psp};
 use crate::bios::Call;
 use crate::cpu::Reg;

@@ -4,12 +4,12 @@
 //! may copy its transfer area, nest searches, and delete files as it finds them.
 
 use super::Dos;
+use super::characters::write_asciiz;
 use super::directories::VOLUME_LABEL;
 use super::drive::{DirEntry, Stamp, attribute};
 use super::error::{DosError, DosResult};
 use super::name::Name;
 use super::paths::{DRIVE_C, DosPath};
-use super::text::write_asciiz;
 use crate::bios::Call;
 use crate::cpu::Reg;
 use crate::memory::Far;

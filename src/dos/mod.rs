@@ -8,6 +8,7 @@
 //! installable device drivers, and upper memory.
 
 mod arena;
+mod characters;
 mod console;
 mod country;
 mod directories;
@@ -34,7 +35,6 @@ mod system;
 mod tables;
 #[cfg(test)]
 mod tests;
-mod text;
 mod transfer;
 
 pub use drive::{Drive, HostDrive, JournalDrive, MemoryDrive};

@@ -1,8 +1,9 @@
 //! 8.3 file names and wildcard patterns, and the short names that stand for the host's long ones.
 
-use super::text::{decode, upper};
-use crate::cp437;
+use super::characters::upper;
 use std::fmt;
+use text::cp437;
+use text::cp437::glyphs;
 
 const STEM: usize = 8;
 const EXTENSION: usize = 3;
@@ -132,7 +133,7 @@ impl Name {
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(&decode(&self.to_bytes()))
+        f.pad(&glyphs(&self.to_bytes()))
     }
 }
 

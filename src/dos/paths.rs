@@ -1,12 +1,13 @@
 //! Paths on drive C:. A [`DosPath`] holds only well-formed names, so none leads out of the drive.
 
 use super::Dos;
+use super::characters::read_until;
 use super::error::{DosError, DosResult};
 use super::name::Name;
-use super::text::{decode, encode, read_until};
 use crate::bios::Call;
 use crate::memory::Far;
 use std::fmt;
+use text::cp437::{encode, glyphs};
 
 /// The longest path that a program may pass.
 pub const MAX_PATH: usize = 128;
@@ -99,7 +100,7 @@ impl DosPath {
 
 impl fmt::Display for DosPath {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&decode(&self.to_bytes()))
+        f.write_str(&glyphs(&self.to_bytes()))
     }
 }
 
@@ -121,7 +122,7 @@ impl Dos {
     pub(super) fn typed_path(&mut self, text: &[u8]) -> DosResult<DosPath> {
         let text: Vec<u8> = text.iter().copied().filter(|&byte| byte != b'"').collect();
         self.directory.follow_with(&text, |directory, part| {
-            let typed = decode(part).to_lowercase();
+            let typed = glyphs(part).to_lowercase();
             let by_long_name = || {
                 let mut entries = self.drive.list(directory).ok()?.into_iter();
                 let is_typed = |long: &str| long.to_lowercase() == typed;

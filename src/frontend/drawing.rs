@@ -1,8 +1,8 @@
 //! Tells whether a headless run's stdout is all that the program showed.
 
-use crate::cp437;
 use crate::devices::vga::Cell;
 use crate::machine::Machine;
+use text::cp437;
 
 /// More than any screen holds.
 const KEPT_BYTES: usize = 32 << 10;

@@ -5,9 +5,9 @@ use std::io::{self, BufRead, IsTerminal, Write};
 use super::drawing::DrawingCheck;
 use super::job::{Job, Run};
 use super::{signals, watch};
-use crate::cp437;
 use crate::machine::keys::Script;
 use crate::session::{Ending, Progress, exit_code};
+use text::cp437;
 
 /// Output, sound and signals are seen to after each stretch of this many steps, or of one emulated second.
 const MAX_SLICE_STEPS: u64 = 3_000_000;

@@ -14,8 +14,8 @@ use crate::audio::{Synth, WavFile};
 use crate::machine::keys::Script;
 use crate::machine::{Config, Input, KeySource, Watcher};
 use crate::session::{self, Ending, Program, Progress, Session, Setup, Target, exit_code};
-use crate::toolchain::{self, BuildError};
 use crate::trace::{self, Tracer};
+use assembler::BuildError;
 
 /// What the user asked for, but for the program.
 pub struct Options {
@@ -27,7 +27,7 @@ pub struct Options {
     pub keys: Option<String>,
     pub stdin: Option<PathBuf>,
     pub dir: Option<PathBuf>,
-    pub toolchain: toolchain::Options,
+    pub toolchain: assembler::Options,
     pub outputs: Outputs,
     pub trace_format: trace::Format,
     pub trace_filter: trace::Filter,

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::toolchain::BuildError;
+use assembler::BuildError;
 
 pub fn say(message: &str) {
     print(&own(message));
@@ -23,11 +23,7 @@ pub fn describe(error: &anyhow::Error) -> String {
 
 pub fn print(text: &str) {
     // With stderr closed there is no one to tell.
-    _ = io::stderr().write_all((printable(text) + "\n").as_bytes());
-}
-
-pub fn printable(text: &str) -> String {
-    text.replace(|character: char| character.is_control() && character != '\n', "\u{FFFD}")
+    _ = io::stderr().write_all((text::safe_lines(text) + "\n").as_bytes());
 }
 
 /// Writes to stdout, whose reader may have had enough.

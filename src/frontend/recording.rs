@@ -10,13 +10,13 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::job::Options;
-use crate::cp437;
 use crate::cpu::Model;
 use crate::display::screenshot;
 use crate::dos::{HostDrive, MemoryDrive};
 use crate::machine::keys::SCRIPT_LIMIT;
 use crate::machine::{Capture, Input, KeySource, Machine};
 use crate::session::{Ending, Program, Setup, Target, folder_of};
+use text::cp437;
 
 const DISK_BYTES: u64 = 64 << 20;
 /// What a replay may take beyond the recorded time, so that a changed program fails and does not hang.
@@ -148,20 +148,9 @@ pub fn piped_keys() -> Result<String> {
     Ok(script_for(&bytes))
 }
 
-/// The key script that types this text as it stands. What is not UTF-8 is code page 437.
-pub fn script_for(text: &[u8]) -> String {
-    let mut script = String::new();
-    for chunk in text.utf8_chunks() {
-        for character in chunk.valid().replace("\r\n", "\n").chars() {
-            match character {
-                '<' => script += "<lt>",
-                '\r' | '\n' => script += "<Enter>",
-                _ => script.push(cp437::from_char(character).map_or('?', |_| character)),
-            }
-        }
-        script.extend(chunk.invalid().iter().map(|&byte| cp437::to_char(byte)));
-    }
-    script
+/// The key script that types these bytes as they stand.
+pub fn script_for(bytes: &[u8]) -> String {
+    cp437::decode(&text::typed(bytes)).replace('<', "<lt>").replace(['\r', '\n'], "<Enter>")
 }
 
 fn quote(text: &str) -> String {

@@ -2,10 +2,10 @@
 
 use super::Input;
 use crate::bios::keyboard::layout;
-use crate::cp437;
 use crate::devices::keyboard::ScanCode;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use std::time::Duration;
+use text::cp437;
 
 /// The longest script, in bytes.
 pub const SCRIPT_LIMIT: usize = 1 << 20;
@@ -164,18 +164,8 @@ impl Script {
 
     /// Types text as it stands, with LF or CRLF as one Enter. What is not UTF-8 is code page 437.
     pub fn literal(bytes: &[u8]) -> Self {
-        let mut typed = Vec::new();
-        for chunk in bytes.utf8_chunks() {
-            let text = chunk.valid().replace("\r\n", "\n");
-            typed.extend(text.chars().map(|character| cp437::from_char(character).unwrap_or(b'?')));
-            typed.extend(chunk.invalid());
-        }
-        Self {
-            actions: typed
-                .into_iter()
-                .map(|byte| Action::Press(Keystroke::from_byte(byte)))
-                .collect(),
-        }
+        let press = |byte| Action::Press(Keystroke::from_byte(byte));
+        Self { actions: text::typed(bytes).into_iter().map(press).collect() }
     }
 }
 

@@ -3,10 +3,10 @@
 
 use super::Machine;
 use crate::bios::video;
-use crate::cp437;
 use crate::devices::vga::{Cell, Frame, Picture, Vga};
 use std::collections::HashMap;
 use std::time::Duration;
+use text::cp437;
 
 /// Which screen to take.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

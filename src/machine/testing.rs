@@ -3,17 +3,20 @@
 use super::keys::Script;
 use super::{Boot, Capture, Config, Limits, Machine, Stop};
 use crate::dos::{Launch, MemoryDrive, Streams};
-use crate::toolchain::{self, Request};
+use assembler::Request;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
 /// Assembles `source`, in which ` | ` parts lines too.
-pub fn assemble(source: &str) -> toolchain::Build {
+pub fn assemble(source: &str) -> assembler::Build {
     let path = PathBuf::from("test.asm");
     let files = BTreeMap::from([(path.clone(), source.replace(" | ", "\n").into_bytes())]);
-    toolchain::build_from(&files, &Request { inputs: vec![path], ..Request::default() })
-        .unwrap_or_else(|error| panic!("{error}"))
+    assembler::build_from(
+        &files,
+        &Request { inputs: vec![path], options: nasm::options(), ..Request::default() },
+    )
+    .unwrap_or_else(|error| panic!("{error}"))
 }
 
 pub fn config() -> Config {

@@ -8,9 +8,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use super::choose::files_below;
+use super::quoting::from_dos;
 use super::spec::{DosBuild, File, Scenario, Settings};
 use super::submission::Built;
-use super::text::from_dos;
 use crate::dos::Drive;
 use crate::session::{self, Body, Ending, Program, Progress, Session, Setup};
 
@@ -115,6 +115,6 @@ fn run(command: &str, folder: &str, setup: Setup) -> Result<Box<dyn Drive>> {
     };
     let output = from_dos(&session.take_output());
     let lines = output.trim().lines().take(SHOWN_LINES);
-    let lines: Vec<_> = lines.map(|line| crate::toolchain::printable(line, 200)).collect();
+    let lines: Vec<_> = lines.map(|line| text::printable(line, 200)).collect();
     bail!("`{command}` {how}\n{}", lines.join("\n"))
 }

@@ -12,7 +12,6 @@ use super::spec::Golden;
 use crate::devices::vga::Frame;
 use crate::display::screenshot;
 use crate::session::{folder_of, read_input};
-use crate::toolchain;
 use crate::trace::{Record, Sink};
 
 const MAX_TRACE_BYTES: usize = 16 << 20;
@@ -90,7 +89,7 @@ fn compare(kind: Golden, path: &Path, scene: &Scene, goldens: Goldens) -> Result
         return compare_pictures(path, &golden, &scene.screen().frame(), goldens);
     }
     // Git or an editor may have changed its line ends.
-    let expected = toolchain::decode(&toolchain::normalise(&golden));
+    let expected = text::decode(&text::normalise(&golden));
     let actual = String::from_utf8(contents(kind, scene)?)?;
     let what = if kind == Golden::Screen { "the screen" } else { "the trace" };
     let what = format!("{what}, against {},", path.display());

@@ -13,12 +13,12 @@ mod golden;
 mod outcome;
 mod parse;
 mod plan;
+mod quoting;
 pub mod report;
 mod results;
 mod spec;
 mod state;
 mod submission;
-mod text;
 
 #[cfg(any(fuzzing, test))]
 pub use parse::check_scenario;

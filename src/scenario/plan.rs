@@ -12,7 +12,6 @@ use super::outcome::{Failure, Outcome, Suite};
 use super::results::{Header, Results, ScenarioNames, Shard};
 use super::spec::Scenario;
 use super::submission::{Submission, Workshop};
-use crate::toolchain;
 
 /// A thread that waits for its cases takes on other work, on top of its stack.
 const STACK_BYTES: usize = 16 << 20;
@@ -26,7 +25,7 @@ pub struct Options {
     pub shard: Shard,
     pub update: bool,
     pub keep_pictures: bool,
-    pub toolchain: toolchain::Options,
+    pub toolchain: assembler::Options,
 }
 
 pub struct Plan {

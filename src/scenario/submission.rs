@@ -12,7 +12,7 @@ use super::{choose, dos_build};
 use crate::dos::{HostDrive, MemoryDrive};
 use crate::games;
 use crate::session::{self, Program, Setup, Target, folder_of};
-use crate::toolchain::{self, Limits};
+use assembler::Limits;
 
 /// What NASM may spend on each source of someone else's.
 const SUBMISSION_LIMITS: Limits =
@@ -74,7 +74,7 @@ impl Submission {
 
 /// What a scenario gives to every build.
 pub struct Workshop {
-    options: toolchain::Options,
+    options: assembler::Options,
     /// The scenario's files, where `%include` and `incbin` can find them.
     _files: Option<TempDir>,
     /// For a build by DOS commands.
@@ -88,11 +88,11 @@ pub struct Built {
     root: Option<PathBuf>,
     /// Or the one file that is on it.
     file: Option<File>,
-    toolchain: toolchain::Options,
+    toolchain: assembler::Options,
 }
 
 impl Workshop {
-    pub fn new(scenario: &Scenario, mut options: toolchain::Options) -> Result<Self> {
+    pub fn new(scenario: &Scenario, mut options: assembler::Options) -> Result<Self> {
         options.include_dirs.extend_from_slice(&scenario.include);
         options.defines.extend_from_slice(&scenario.defines);
         let tools = match &scenario.dos_build {

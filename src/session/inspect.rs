@@ -6,7 +6,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::toolchain::{Files, HostFiles};
+use assembler::Files;
+use nasm::HostFiles;
 
 /// The largest program (with its overlays), disk image, batch file or `--stdin` file.
 const MAX_FILE_BYTES: u64 = 64 << 20;

@@ -23,7 +23,6 @@ use crate::devices::speaker::Sound;
 use crate::dos::MemoryDrive;
 use crate::machine::keys::Script;
 use crate::machine::{Both, Config, Input, Machine, Stop, Watcher};
-use crate::toolchain;
 
 /// Why [`Session::run`] returned.
 #[derive(Clone, Debug)]
@@ -42,7 +41,7 @@ pub struct Session {
     symbols: Symbols,
     checker: Option<Checker>,
     /// For the shell's `nasm` and `freelink`.
-    toolchain: toolchain::Options,
+    toolchain: assembler::Options,
 }
 
 /// A snapshot: the machine, and the checker's state with it.

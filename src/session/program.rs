@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::inspect;
 use super::locate::{Target, folder_of};
-use crate::toolchain::{self, Build, Diagnostic, Kind, SourceMap};
+use assembler::{Build, Diagnostic, Kind, SourceMap};
 
 #[derive(Clone, Debug)]
 pub enum Body {
@@ -31,8 +31,8 @@ pub struct Program {
 }
 
 impl Program {
-    /// A failed build is a [`toolchain::BuildError`].
-    pub fn load(target: &Target, options: &toolchain::Options) -> Result<Self> {
+    /// A failed build is a [`assembler::BuildError`].
+    pub fn load(target: &Target, options: &assembler::Options) -> Result<Self> {
         match target {
             Target::Game(game) => {
                 Ok(Self::new(Path::new(game.file_name), Body::Image(game.image.into()), None))
@@ -87,17 +87,16 @@ impl Program {
 /// Assembles and links, once each file is known to be fit for that.
 pub fn build(
     inputs: &[PathBuf],
-    options: &toolchain::Options,
-    link_format: toolchain::LinkFormat,
+    options: &assembler::Options,
+    link_format: assembler::LinkFormat,
 ) -> Result<Build> {
     for input in inputs {
         check_module(input).with_context(|| input.display().to_string())?;
     }
-    Ok(toolchain::build(&toolchain::Request {
-        inputs: inputs.to_vec(),
-        options: options.clone(),
-        link_format,
-    })?)
+    Ok(assembler::build_from(
+        &nasm::HostFiles,
+        &assembler::Request { inputs: inputs.to_vec(), options: options.clone(), link_format },
+    )?)
 }
 
 fn check_module(path: &Path) -> Result<()> {

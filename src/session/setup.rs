@@ -7,10 +7,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::locate::folder_of;
 use super::program::{Body, Program};
-use crate::cp437;
 use crate::dos::{Drive, HostDrive, Launch, MemoryDrive, Streams};
 use crate::machine::{Boot, Config};
-use crate::toolchain;
+use text::cp437;
 
 pub struct Setup {
     pub config: Config,
@@ -22,7 +21,7 @@ pub struct Setup {
     /// Whether to look for bugs.
     pub check: bool,
     /// For the shell's built-in tools.
-    pub toolchain: toolchain::Options,
+    pub toolchain: assembler::Options,
 }
 
 impl Setup {

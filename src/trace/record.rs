@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cpu::{Model, Reg, Registers};
 use crate::memory::{Linear, Touch, VIDEO_WINDOW};
-use crate::toolchain::printable;
+use text::printable;
 
 pub const FORMAT: &str = "lab86-trace";
 pub const VERSION: u32 = 1;

@@ -68,7 +68,7 @@ fn a_part_uses_only_the_rows_below_its_own() {
     let mut uses = 0;
     for path in fs::read_dir(repository("src")).unwrap().map(|entry| entry.unwrap().path()) {
         let part = path.file_stem().unwrap().to_str().unwrap();
-        if !ENTRANCES.contains(&part) {
+        if !ENTRANCES.contains(&part) && !path.join("Cargo.toml").exists() {
             for used in parts_named(&source(&path)).into_iter().filter(|&used| used != part) {
                 assert!(row_of(used) > row_of(part), "`{part}` uses `{used}`");
                 uses += 1;

@@ -12,7 +12,7 @@ use super::{Checker, addressing, divide, handlers, wandering};
 use crate::bios::rom::TRAPS;
 use crate::cpu::{Cause, Cpu, Interest, Observer, Verdict, vector};
 use crate::memory::{Far, Linear, Touch, mark};
-use crate::toolchain::Content;
+use assembler::Content;
 use iced_x86::{FlowControl, Instruction, Mnemonic as N, OpKind, Register};
 
 /// Whether the instruction may start a new stack. `mov sp, bp` only ends a routine.

@@ -12,7 +12,6 @@ use crate::cpu::Model;
 use crate::debugger::viewer::{Pace, Viewer};
 use crate::debugger::{Debugger, Launch};
 use crate::machine::{Config, DEFAULT_SPEED, KeySource, MAX_SPEED};
-use crate::toolchain;
 
 pub fn capabilities() -> Value {
     json!({
@@ -77,10 +76,10 @@ impl Options {
             dir: self.dir.as_ref().map(path),
             check: if self.no_debug { Some(false) } else { self.check },
             config: Config { model, speed, start, keys: KeySource::Live, ..Config::default() },
-            toolchain: toolchain::Options {
+            toolchain: assembler::Options {
                 include_dirs: self.include_dirs.iter().map(path).collect(),
                 defines: self.defines.clone(),
-                ..Default::default()
+                ..nasm::options()
             },
         })
     }

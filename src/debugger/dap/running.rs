@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::{Adapter, THREAD};
-use crate::cp437;
 use crate::debugger::motion::{Direction, Goal, Halt, Stride};
 use crate::debugger::viewer::{Pace, Request};
+use text::cp437;
 
 const FRAME: Duration = Duration::from_millis(10);
 const WAITING: &str = "the program is waiting for a key: enter `keys TEXT` in the debug console, \

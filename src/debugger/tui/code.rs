@@ -9,7 +9,7 @@ use crate::debugger::Debugger;
 use crate::debugger::breakpoints::Trigger;
 use crate::debugger::place::Register;
 use crate::memory::{Far, Linear};
-use crate::toolchain::printable;
+use text::printable;
 
 const TAB_WIDTH: usize = 8;
 /// How much of a line can be scrolled into sight.

@@ -9,7 +9,7 @@ use ratatui::widgets::{Block, Borders, Paragraph};
 use super::keys::{self, Hint};
 use super::{App, Pane, Tone, theme};
 use crate::debugger::commands;
-use crate::toolchain::printable;
+use text::printable;
 
 const SIDE_WIDTH: u16 = 38;
 /// From this width on, the program's 80 columns fit beside the side panes.

@@ -6,11 +6,11 @@ use ratatui::style::{Color, Modifier};
 use ratatui::text::{Line, Span};
 
 use super::{App, Pane, theme};
-use crate::cp437;
 use crate::cpu::Reg;
 use crate::debugger::place::{Block, FLAGS, Place, Register};
 use crate::display::cells::Grid;
-use crate::toolchain::printable;
+use text::cp437;
+use text::printable;
 
 pub const MEMORY_COLUMNS: usize = 8;
 const NAME_WIDTH: usize = 12;

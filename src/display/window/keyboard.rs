@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{Command, Event};
-use crate::cp437;
 use crate::devices::keyboard::ScanCode;
 use crate::machine::Input;
 use crate::machine::keys::Keystroke;
+use text::cp437;
 
 const SHIFT: [u16; 2] = [0x2A, 0x36];
 const CTRL: [u16; 2] = [0x1D, 0xE01D];

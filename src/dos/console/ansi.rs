@@ -4,7 +4,7 @@
 
 use crate::bios::data_area;
 use crate::cpu::Registers;
-use crate::dos::text::{BACKSPACE, BELL, ESCAPE};
+use crate::dos::characters::{BACKSPACE, BELL, ESCAPE};
 use crate::memory::{Far, Memory};
 use std::collections::VecDeque;
 

@@ -4,8 +4,8 @@
 use super::keyboard::{Key, Keyboard, first_typed};
 use crate::bios::Call;
 use crate::bios::rom::Entry;
+use crate::dos::characters::CTRL_C;
 use crate::dos::flow::{Flow, Next, resume};
-use crate::dos::text::CTRL_C;
 use crate::dos::{Dos, Reply, process};
 
 #[derive(Clone, Default)]

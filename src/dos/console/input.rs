@@ -5,9 +5,9 @@ use super::keyboard::Key;
 use super::line::LineEditor;
 use crate::bios::Call;
 use crate::dos::Dos;
+use crate::dos::characters::{CTRL_C, CTRL_Z};
 use crate::dos::flow::{Flow, Next};
 use crate::dos::handles::Handle;
-use crate::dos::text::{CTRL_C, CTRL_Z};
 
 /// The longest line that a read of CON by handle takes.
 const MAX_CONSOLE_LINE: usize = 127;

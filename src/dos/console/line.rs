@@ -2,7 +2,7 @@
 //! a template, which is the line before.
 
 use super::keyboard::Key;
-use crate::dos::text::{BACKSPACE, BELL, CTRL_Z, ESCAPE};
+use crate::dos::characters::{BACKSPACE, BELL, CTRL_Z, ESCAPE};
 
 const TAB_WIDTH: usize = 8;
 const CTRL_BACKSPACE: u8 = 0x7F;

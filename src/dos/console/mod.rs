@@ -9,9 +9,9 @@ mod line;
 pub use ansi::{Screen, Video};
 
 use super::Dos;
+use super::characters::{CTRL_Z, read_until};
 use super::flow::{Flow, Next};
 use super::handles::Handle;
-use super::text::{CTRL_Z, read_until};
 use crate::bios::Call;
 use crate::cpu::Reg;
 use input::Source;

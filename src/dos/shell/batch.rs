@@ -2,10 +2,11 @@
 
 use super::words::{first_word, to_upper, words};
 use super::{Done, Session, Work, fail, variables};
+use crate::dos::characters::CTRL_Z;
 use crate::dos::paths::DosPath;
-use crate::dos::text::{CTRL_Z, decode, encode};
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use text::cp437::glyphs;
 
 const MAX_BATCH_SIZE: u32 = 1 << 20;
 /// For each byte, in the units of [`crate::bios::Call::add_work`].
@@ -29,39 +30,15 @@ struct Script {
     labels: BTreeMap<Vec<u8>, usize>,
 }
 
-/// The file's text in code page 437, from that or from UTF-8 or UTF-16.
+/// The file's text in code page 437.
 fn dos_text(file: &[u8]) -> Vec<u8> {
-    // Text pasted from a web page has no-break spaces between its words.
-    let encode = |text: &str| encode(&text.replace('\u{A0}', " "));
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
-        encode(&String::from_utf16_lossy(&units))
-    };
-    let text = match file {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..=0x7F, 0, 1..=0x7F, 0, ..] => utf16(file, u16::from_le_bytes),
-        [0, 1..=0x7F, 0, 1..=0x7F, ..] => utf16(file, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] => encode(&String::from_utf8_lossy(rest)),
-        // A few box-drawing characters can pass for UTF-8, but not for characters of the code page.
-        _ => match str::from_utf8(file) {
-            Ok(text)
-                if text.chars().all(|c| {
-                    !('\u{250}'..='\u{7FF}').contains(&c) || crate::cp437::from_char(c).is_some()
-                }) =>
-            {
-                encode(text)
-            }
-            _ => file.to_vec(),
-        },
-    };
-    text.into_iter().take_while(|&byte| byte != CTRL_Z).collect()
+    text::to_dos(&text::normalise(file)).into_iter().take_while(|&byte| byte != CTRL_Z).collect()
 }
 
 impl Script {
     fn parse(file: &[u8]) -> Self {
         let (mut lines, mut labels) = (Vec::new(), BTreeMap::new());
-        for line in dos_text(file).split(|byte| matches!(byte, b'\r' | b'\n')) {
+        for line in dos_text(file).split(|byte| *byte == b'\n') {
             match line.trim_ascii_start() {
                 [] => {}
                 [b':', label @ ..] => {
@@ -179,7 +156,7 @@ impl Session<'_, '_> {
             None => {
                 self.end_batch();
                 self.shell.could_not_run = true;
-                return fail(format!("Label not found - {}", decode(label)));
+                return fail(format!("Label not found - {}", glyphs(label)));
             }
         }
         while matches!(self.shell.work.last(), Some(Work::For(_))) {

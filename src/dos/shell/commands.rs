@@ -6,7 +6,7 @@ use super::{Done, Session, Work, dir, fail, variables};
 use crate::dos::error::DosError;
 use crate::dos::name::Name;
 use crate::dos::paths::DosPath;
-use crate::dos::text::decode;
+use text::cp437::glyphs;
 
 type Command = fn(&mut Session, &[u8]) -> Done;
 
@@ -142,7 +142,7 @@ impl Session<'_, '_> {
         let changed =
             self.sole_path(text).ok().and_then(|path| self.dos.change_directory(path).ok());
         changed
-            .map_or_else(|| fail(format!("Invalid directory - {}", decode(text.trim_ascii()))), Ok)
+            .map_or_else(|| fail(format!("Invalid directory - {}", glyphs(text.trim_ascii()))), Ok)
     }
 
     fn make_directory(&mut self, text: &[u8]) -> Done {

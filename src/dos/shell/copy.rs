@@ -3,11 +3,12 @@
 use super::job::Step;
 use super::words::Arguments;
 use super::{Done, Session, fail};
+use crate::dos::characters::CTRL_Z;
 use crate::dos::error::DosError;
 use crate::dos::handles::{Handle, Target};
 use crate::dos::name::Name;
 use crate::dos::paths::DosPath;
-use crate::dos::text::{CTRL_Z, decode};
+use text::cp437::glyphs;
 
 const PIECE: usize = 0x4000;
 
@@ -60,7 +61,7 @@ impl Session<'_, '_> {
     pub(super) fn files_named(&mut self, name: &[u8]) -> Done<Vec<(DosPath, u32)>> {
         let pattern = self.pattern(name)?;
         match &self.dos.matches(&pattern, 0)?[..] {
-            [] => fail(format!("File not found - {}", decode(name))),
+            [] => fail(format!("File not found - {}", glyphs(name))),
             found => Ok(found
                 .iter()
                 .map(|entry| (pattern.parent().join(entry.name), entry.size))

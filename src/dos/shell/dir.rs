@@ -7,16 +7,16 @@ use crate::dos::console::Screen;
 use crate::dos::directories::VOLUME_LABEL;
 use crate::dos::drive::{DirEntry, attribute};
 use crate::dos::error::DosError;
-use crate::dos::text::decode;
+use text::cp437::glyphs;
 
 const WIDE_COLUMNS: usize = 5;
 
 pub fn volume() -> String {
-    format!(" Volume in drive C is {}", decode(VOLUME_LABEL.trim_ascii()))
+    format!(" Volume in drive C is {}", glyphs(VOLUME_LABEL.trim_ascii()))
 }
 
 fn long_line(entry: &DirEntry) -> String {
-    let (stem, extension) = (decode(entry.name.stem()), decode(entry.name.extension()));
+    let (stem, extension) = (glyphs(entry.name.stem()), glyphs(entry.name.extension()));
     let size = if entry.is_directory() { " <DIR>    ".to_owned() } else { entry.size.to_string() };
     let written =
         entry.stamp.to_date_time().map(|time| time.strftime("%m-%d-%y  %l:%M%P").to_string());

@@ -3,10 +3,10 @@
 //! Editing shows on the screen alone. Standard output gets the line once, as it was entered.
 
 use super::{Done, Session, Work};
+use crate::dos::characters::{BACKSPACE, ESCAPE};
 use crate::dos::console::Screen;
 use crate::dos::console::keyboard::Key;
 use crate::dos::handles::{Handle, Target};
-use crate::dos::text::{BACKSPACE, ESCAPE};
 use std::cmp::Ordering;
 use std::collections::VecDeque;
 

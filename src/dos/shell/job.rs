@@ -3,10 +3,11 @@
 use super::copy::Transfer;
 use super::words::{Arguments, to_upper};
 use super::{Done, Session, ToolRequest};
+use crate::dos::characters::upper;
 use crate::dos::console::keyboard::Key;
 use crate::dos::flow::Next;
 use crate::dos::paths::DosPath;
-use crate::dos::text::{encode, upper};
+use text::cp437::encode;
 
 #[derive(Clone)]
 pub enum Step {

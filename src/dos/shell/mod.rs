@@ -25,9 +25,9 @@ use super::handles::Handle;
 use super::paths::DosPath;
 use super::process::{self, Ending};
 use super::psp::Psp;
-use super::text::encode;
 use crate::bios::Call;
 use std::collections::VecDeque;
+use text::cp437::encode;
 
 /// How many shells may run inside one another.
 pub const MAX_SHELLS: usize = 32;

@@ -9,8 +9,8 @@ use crate::dos::flow::resume;
 use crate::dos::loader::Arguments;
 use crate::dos::paths::DosPath;
 use crate::dos::psp::MAX_TAIL;
-use crate::dos::text::{decode, encode};
 use crate::dos::{Dos, now, process};
+use text::cp437::{encode, glyphs};
 
 /// In the order in which they are tried.
 const EXTENSIONS: [&[u8]; 3] = [b".COM", b".EXE", b".BAT"];
@@ -83,7 +83,7 @@ impl Session<'_, '_> {
                     self.shell.work.push(Work::Run(path, tail.to_vec()));
                     Ok(())
                 }
-                _ => fail(format!("Bad command or file name - {}", decode(name))),
+                _ => fail(format!("Bad command or file name - {}", glyphs(name))),
             },
         }
     }
@@ -93,7 +93,7 @@ impl Session<'_, '_> {
         while let (word @ [_, ..], rest) =
             split_before(tail.trim_ascii_start(), |byte| byte.is_ascii_whitespace())
         {
-            arguments.push(decode(word).replace('"', ""));
+            arguments.push(glyphs(word).replace('"', ""));
             tail = rest;
         }
         self.dos.tool_stamp = now(self.call);

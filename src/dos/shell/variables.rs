@@ -4,9 +4,10 @@ use super::words::{skip_separators, to_upper};
 use super::{Done, MAX_LINE, Session, fail};
 use crate::bios::clock;
 use crate::dos::arena;
+use crate::dos::characters::ESCAPE;
 use crate::dos::environment::{COMSPEC, Environment};
-use crate::dos::text::{ESCAPE, encode};
 use crate::memory::Far;
+use text::cp437::encode;
 
 pub const VERSION: &str = "lab86 DOS version 5.00";
 

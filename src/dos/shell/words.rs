@@ -1,7 +1,8 @@
 //! How a command divides into words. Double quotes keep a host's long name in one piece.
 
 use super::{Done, fail};
-use crate::dos::text::{decode, upper};
+use crate::dos::characters::upper;
+use text::cp437::glyphs;
 
 pub fn is_separator(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b',' | b';' | b'=')
@@ -59,10 +60,10 @@ impl Arguments {
         let is_known =
             |switch: &&Vec<u8>| switch.first().is_some_and(|letter| known.contains(letter));
         if let Some(switch) = switches.iter().find(|switch| !is_known(switch)) {
-            return fail(format!("Invalid switch - /{}", decode(switch)));
+            return fail(format!("Invalid switch - /{}", glyphs(switch)));
         }
         match names.get(most) {
-            Some(extra) => fail(format!("Too many parameters - {}", decode(extra))),
+            Some(extra) => fail(format!("Too many parameters - {}", glyphs(extra))),
             None => Ok(Self { names, switches }),
         }
     }

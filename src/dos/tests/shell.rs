@@ -64,7 +64,7 @@ fn a_batch_file_runs_however_it_was_saved() {
         text.replace("\r\n", "\r").into(),
         format!("\u{FEFF}{text}").into(),
         format!("{text}\x1Ajunk").into(),
-        crate::dos::text::encode(text),
+        text::cp437::encode(text),
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
     ];

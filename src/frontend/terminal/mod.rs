@@ -82,7 +82,7 @@ impl Terminal {
             text = format!("Ctrl+] leaves | {}\n{text}", self.title);
         }
         let first_row = screen_rows.min(rows.saturating_sub(text.lines().count() as u16));
-        for (row, line) in (first_row..rows).zip(messages::printable(&text).lines()) {
+        for (row, line) in (first_row..rows).zip(text::safe_lines(&text).lines()) {
             let line: String = line.chars().take(columns.into()).collect();
             queue!(out, cursor::MoveTo(0, row), Clear(ClearType::CurrentLine), Print(line))?;
         }

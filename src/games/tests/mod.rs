@@ -10,7 +10,7 @@ use crate::cpu::Model;
 use crate::dos::{Launch, MemoryDrive, Streams};
 use crate::machine::keys::Script;
 use crate::machine::{Boot, Config, Machine, Stop};
-use crate::toolchain::{self, Build, Request};
+use assembler::{Build, Request};
 use std::path::{Path, PathBuf};
 
 const LINES: [u16; 8] = [0x007, 0x038, 0x1C0, 0x049, 0x092, 0x124, 0x111, 0x054];
@@ -29,10 +29,11 @@ fn asm_folder() -> PathBuf {
 }
 
 fn build(source: PathBuf, defines: &[&str]) -> Build {
-    let mut request = Request { inputs: vec![source], ..Request::default() };
+    let mut request =
+        Request { inputs: vec![source], options: nasm::options(), ..Request::default() };
     request.options.include_dirs.push(asm_folder());
     request.options.defines.extend(defines.iter().map(|&define| define.into()));
-    toolchain::build(&request).unwrap_or_else(|error| panic!("{error}"))
+    assembler::build_from(&nasm::HostFiles, &request).unwrap_or_else(|error| panic!("{error}"))
 }
 
 fn build_game(name: &str) -> Build {

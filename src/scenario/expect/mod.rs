@@ -9,9 +9,9 @@ use anyhow::Result;
 
 use super::case::{Run, Stop};
 use super::outcome::Failure;
+use super::quoting::{from_dos, hex, quote};
 use super::spec::{Check, FileCheck, Pattern};
 use super::state::{Place, Register, Values};
-use super::text::{from_dos, hex, quote};
 use crate::machine::Screen;
 use crate::session::Ending;
 

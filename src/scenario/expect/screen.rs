@@ -4,8 +4,8 @@ use super::{by_line, in_text};
 use crate::devices::vga::Cell;
 use crate::machine::Screen;
 use crate::scenario::outcome::Failure;
+use crate::scenario::quoting::quote;
 use crate::scenario::spec::{Colour, Pattern, Position, Region};
-use crate::scenario::text::quote;
 
 impl Position {
     /// Whether it needs more than the text of rows.

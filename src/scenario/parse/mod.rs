@@ -12,10 +12,9 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use toml::de::{DeTable, DeValue};
 
 use super::spec::{DosBuild, Scenario, Settings};
-use super::text::clean_line;
 use crate::session::{folder_of, read_input};
-use crate::toolchain;
 use node::{Error, Lines, Node, Parsed, Table};
+use text::safe_line;
 
 /// Room for a recording of some hours.
 const MAX_SCENARIO_BYTES: usize = 16 << 20;
@@ -73,7 +72,7 @@ fn parse(bytes: &[u8], name: &str, folder: Folder) -> Result<Scenario> {
     if bytes.len() > MAX_SCENARIO_BYTES {
         bail!("{name} is larger than the limit of {} MiB; split it", MAX_SCENARIO_BYTES >> 20);
     }
-    let text = toolchain::decode(&toolchain::normalise(bytes));
+    let text = text::decode(&text::normalise(bytes));
     let lines = Lines::new(&text);
     let parsed = DeTable::parse(&text).map_err(|error| {
         let line = lines.number(error.span().map_or(0, |span| span.start));
@@ -84,7 +83,7 @@ fn parse(bytes: &[u8], name: &str, folder: Folder) -> Result<Scenario> {
         .and_then(|table| {
             scenario(Node::root(&DeValue::Table(table.into_inner()), &lines), name, folder)
         })
-        .map_err(|Error { line, message }| anyhow!("{name}:{line}: {}", clean_line(&message)))
+        .map_err(|Error { line, message }| anyhow!("{name}:{line}: {}", safe_line(&message)))
 }
 
 /// What a web page or a word processor has put in a line, where that is hard to see.

@@ -7,10 +7,10 @@ use toml::de::DeValue;
 
 use super::Folder;
 use super::node::{Node, Parsed};
-use crate::cp437;
 use crate::machine::keys::{Script, parse_duration};
 use crate::scenario::spec::Colour;
 use crate::scenario::state::{Place, Register, Value, Values, fits};
+use text::cp437;
 
 /// One segment.
 const MAX_VALUES: usize = 1 << 16;

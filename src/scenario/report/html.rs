@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use crate::scenario::Results;
 use crate::scenario::outcome::{Failure, Outcome, Png, Suite};
-use crate::scenario::text::markup;
+use crate::scenario::quoting::markup;
 
 const HEAD: &str = r#"<!DOCTYPE html>
 <html lang="en">

@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 
 use crate::scenario::Results;
-use crate::scenario::text::clean_line;
+use text::safe_line;
 
 const COLUMNS: [&str; 6] = ["program", "scenario", "points", "max_points", "passed", "cases"];
 
@@ -43,5 +43,5 @@ fn as_text(text: &str) -> String {
         let start = part.trim_start_matches([' ', '"']);
         if start.starts_with(['=', '+', '-', '@']) { format!("'{part}") } else { part.to_owned() }
     };
-    clean_line(text).split_inclusive(';').map(defuse).collect()
+    safe_line(text).split_inclusive(';').map(defuse).collect()
 }

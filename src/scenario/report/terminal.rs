@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use crate::scenario::Results;
 use crate::scenario::outcome::{Outcome, Suite};
-use crate::scenario::text::{clean, clean_line};
-use crate::toolchain::printable;
+use text::printable;
+use text::{safe_line, safe_lines};
 
 const REASON_CHARACTERS: usize = 160;
 const MAX_NAME_WIDTH: usize = 60;
@@ -25,17 +25,12 @@ pub fn write(results: &Results, is_verbose: bool, out: &mut dyn Write) -> Result
 
 fn cases(suite: &Suite, scenario: &str, out: &mut dyn Write) -> Result<()> {
     let (program, points, most) = (&suite.program, suite.points, suite.max_points);
-    writeln!(out, "{}", clean_line(&format!("{scenario} on {program}: {points}/{most} points")))?;
+    writeln!(out, "{}", safe_line(&format!("{scenario} on {program}: {points}/{most} points")))?;
     if let Some(error) = &suite.build_error {
-        write!(out, "{}", indent(&clean(error), "  "))?;
+        write!(out, "{}", indent(&safe_lines(error), "  "))?;
     }
     for case in &suite.cases {
-        writeln!(
-            out,
-            "  {} {}",
-            if case.passed { "ok  " } else { "FAIL" },
-            clean_line(&case.name)
-        )?;
+        writeln!(out, "  {} {}", if case.passed { "ok  " } else { "FAIL" }, safe_line(&case.name))?;
         if suite.build_error.is_none() {
             write!(out, "{}", indent(&details(case, scenario), "       "))?;
         }
@@ -66,7 +61,7 @@ pub fn details(case: &Outcome, scenario: &str) -> String {
             }
         }
     }
-    clean(&text)
+    safe_lines(&text)
 }
 
 fn indent(text: &str, margin: &str) -> String {
@@ -86,7 +81,7 @@ fn table(results: &Results, out: &mut dyn Write) -> Result<()> {
             _ => format!("{scenario:scenario_width$}  "),
         };
         let line = format!("{program:program_width$}  {scenario}{cases:>7}  {points:>9}  {reason}");
-        writeln!(out, "{}", clean_line(line.trim_end()))
+        writeln!(out, "{}", safe_line(line.trim_end()))
     };
     row("program", "scenario", "passed", "points", "first failure")?;
     results.each(|suite| {

@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::dos::Dos;
-use crate::toolchain::Files;
+use assembler::Files;
 
 /// What `C:\` is called in a real path.
 pub const ROOT: &str = "/";

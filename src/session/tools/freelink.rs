@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::{Made, or_extension, path};
-use crate::toolchain::{self, Files, LinkFormat, Module, Options};
+use assembler::{Files, LinkFormat, Module, Options};
 
 pub fn run(files: &dyn Files, words: &[String], options: &Options) -> Result<Made> {
     // Switches ask for maps and the like, which change nothing in the program.
@@ -30,6 +30,6 @@ pub fn run(files: &dyn Files, words: &[String], options: &Options) -> Result<Mad
     let format =
         if crate::session::extension(&output) == "com" { LinkFormat::Com } else { LinkFormat::Exe };
     let modules = objects.iter().chain(&libraries).map(|input| Module::read(files, input, options));
-    let build = toolchain::link(&modules.collect::<Result<Vec<_>, _>>()?, format)?;
+    let build = assembler::link(&modules.collect::<Result<Vec<_>, _>>()?, format)?;
     Ok(Made { files: vec![(output, build.image)], warnings: build.warnings })
 }

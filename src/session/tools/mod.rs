@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::dos::{Dos, Tool, ToolRequest};
-use crate::toolchain::{Diagnostic, Options};
+use assembler::{Diagnostic, Options};
 use drive_files::DriveFiles;
 
 /// What a tool made.

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{Made, or_extension, path};
 use crate::session::output_path;
-use crate::toolchain::{self, Assembled, Files, Format, Options};
+use assembler::{Assembled, Files, Format, Options};
 
 const USAGE: &str =
     "nasm SOURCE [-f bin|obj] [-o OUTPUT] [-l LISTING] [-I FOLDER] [-D NAME[=VALUE]]";
@@ -30,7 +30,7 @@ pub fn run(files: &dyn Files, words: &[String], mut options: Options) -> Result<
             _ => Format::Auto,
         }
     });
-    let (assembled, listing) = toolchain::assemble_with_listing(files, &source, format, &options)?;
+    let (assembled, listing) = assembler::assemble_with_listing(files, &source, format, &options)?;
     let (default_output, bytes, warnings) = match assembled {
         Assembled::Object(module) => (source.with_extension("obj"), module.bytes, module.warnings),
         // NASM itself drops the extension, and batch files that ask for `-f bin` count on that.

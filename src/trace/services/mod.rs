@@ -5,9 +5,9 @@
 mod bios;
 mod dos;
 
-use crate::cp437;
 use crate::cpu::{Cause, Cpu, Registers};
 use crate::memory::Far;
+use text::cp437;
 
 /// A longer string is cut short.
 const SHOWN_BYTES: usize = 256;

@@ -1,0 +1,137 @@
+//! From source files to a program that DOS can load, with a map from its addresses back to the source.
+//!
+//! The host assembles each source with its NASM; the linker is our own. Nothing here knows about the machine.
+
+mod diagnostic;
+pub mod files;
+pub mod lexer;
+mod link;
+mod omf;
+pub mod source_map;
+pub mod statement;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use diagnostic::{BuildError, Diagnostic};
+pub use files::Files;
+pub use link::{LinkFormat, Module, link};
+pub use source_map::{Content, Label, Segment, SourceFile, SourceMap, Span};
+
+/// Where code outside any segment goes in an object.
+pub const DEFAULT_SEGMENT: &str = "__NASMDEFSEG";
+
+/// What to build.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// Sources, `.obj` and `.lib` files, in link order.
+    pub inputs: Vec<PathBuf>,
+    pub options: Options,
+    /// What to make of the modules if they are linked.
+    pub link_format: LinkFormat,
+}
+
+/// How sources are assembled.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub include_dirs: Vec<PathBuf>,
+    /// Each is `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+    /// When set, the only files and folders that may be read.
+    pub confine_to: Option<Vec<PathBuf>>,
+    pub limits: Limits,
+    pub nasm: Option<Nasm>,
+}
+
+/// The host's way to assemble one source. It also gives the listing.
+pub type Nasm = fn(&dyn Files, &Path, Format, &Options) -> Result<(Assembled, Vec<u8>), BuildError>;
+
+/// What NASM may spend on one source.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub time: Duration,
+    pub memory_bytes: u64,
+    pub output_bytes: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { time: Duration::from_secs(30), memory_bytes: 1 << 30, output_bytes: 16 << 20 }
+    }
+}
+
+/// How an image is loaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Com,
+    Exe,
+    Boot,
+}
+
+/// A program, as it would be saved.
+#[derive(Clone, Debug)]
+pub struct Build {
+    pub image: Vec<u8>,
+    pub kind: Kind,
+    pub map: Arc<SourceMap>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// An object if the source has `..start`, else flat.
+    Auto,
+    /// `-f bin`
+    Flat,
+    /// `-f obj`
+    Object,
+}
+
+#[derive(Clone, Debug)]
+pub enum Assembled {
+    Flat(Build),
+    Object(Module),
+}
+
+pub fn assemble(
+    files: &dyn Files,
+    source: &Path,
+    format: Format,
+    options: &Options,
+) -> Result<Assembled, BuildError> {
+    assemble_with_listing(files, source, format, options).map(|(assembled, _)| assembled)
+}
+
+/// Also gives the listing.
+pub fn assemble_with_listing(
+    files: &dyn Files,
+    source: &Path,
+    format: Format,
+    options: &Options,
+) -> Result<(Assembled, Vec<u8>), BuildError> {
+    let nasm = options.nasm.ok_or_else(|| Diagnostic::error("this host cannot assemble"))?;
+    nasm(files, source, format, options)
+}
+
+/// Builds from any set of files.
+pub fn build_from(files: &dyn Files, request: &Request) -> Result<Build, BuildError> {
+    let format = if request.inputs.len() == 1 { Format::Auto } else { Format::Object };
+    let mut modules = Vec::new();
+    for input in &request.inputs {
+        if is_object_or_library(input) {
+            modules.push(Module::read(files, input, &request.options)?);
+            continue;
+        }
+        match assemble(files, input, format, &request.options)? {
+            Assembled::Flat(build) => return Ok(build),
+            Assembled::Object(module) => modules.push(module),
+        }
+    }
+    link(&modules, request.link_format)
+}
+
+fn is_object_or_library(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|ext| ext.eq_ignore_ascii_case("obj") || ext.eq_ignore_ascii_case("lib"))
+}

@@ -1,0 +1,288 @@
+//! From addresses to source lines and labels, and back.
+//!
+//! Every address is an offset in the load image: 0 is the first byte of a .com or boot sector, or of
+//! an .exe's load module. Reserved space past the end of the file has offsets too.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// A source or include file.
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// Relative to the main file's folder where it lies below it.
+    pub name: String,
+    /// The real path in the file system that it was read from.
+    pub path: PathBuf,
+    /// Decoded, with LF line ends. Control characters are left as they are.
+    pub text: Arc<str>,
+    line_starts: Arc<[u32]>,
+}
+
+impl SourceFile {
+    pub fn new(name: String, path: PathBuf, normalised: &[u8]) -> Self {
+        let text = text::decode(normalised);
+        let later_starts = text.match_indices('\n').map(|(index, _)| index as u32 + 1);
+        let line_starts = std::iter::once(0).chain(later_starts).collect();
+        Self { name, path, text: text.into(), line_starts }
+    }
+
+    /// The text of a line, counted from 1.
+    pub fn line(&self, number: u32) -> Option<&str> {
+        let start = *self.line_starts.get(number.checked_sub(1)? as usize)?;
+        self.text[start as usize..].lines().next()
+    }
+}
+
+/// What a line put at its addresses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    Instruction,
+    /// `db` and its kin, or `incbin`.
+    Data,
+    /// `align`.
+    Padding,
+    /// `resb` and its kin, or `db ?`.
+    Reserved,
+}
+
+/// The bytes of one statement. Under `times`, that is all its repeats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub start: u32,
+    pub length: u32,
+    /// An index into [`SourceMap::files`].
+    pub file: usize,
+    /// Inside a macro, the calling line.
+    pub line: u32,
+    pub content: Content,
+    /// 1 for `db` or `resb`, 2 for `dw`, and so on; 0 for instructions and padding.
+    pub element_size: u8,
+    /// Whether the bytes hold a label's address, and so depend on `org`.
+    pub holds_address: bool,
+}
+
+impl Span {
+    pub fn end(&self) -> u32 {
+        self.start.saturating_add(self.length)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    /// A local label has its full name: `print.next`.
+    pub name: String,
+    pub offset: u32,
+    /// The file's index and the line, unless the module came without source.
+    pub defined_at: Option<(usize, u32)>,
+    /// As in [`Span`]; 0 unless the label is on data.
+    pub element_size: u8,
+    /// The bytes of data from here to the next label, instruction or padding.
+    pub length: u32,
+}
+
+/// A segment of a linked program, with all modules' parts joined.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Segment {
+    pub name: String,
+    pub class: String,
+    pub start: u32,
+    pub length: u32,
+    /// The segment's value, in paragraphs from the start of the image.
+    pub frame: u16,
+    pub is_stack: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct SourceMap {
+    pub files: Vec<SourceFile>,
+    pub spans: Vec<Span>,
+    pub labels: Vec<Label>,
+    pub segments: Vec<Segment>,
+    pub origin: Option<u32>,
+    pub has_org: bool,
+    pub size: u32,
+}
+
+impl SourceMap {
+    pub fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
+    /// In address order; none is empty.
+    pub fn spans(&self) -> &[Span] {
+        &self.spans
+    }
+
+    /// In address order.
+    pub fn labels(&self) -> &[Label] {
+        &self.labels
+    }
+
+    /// In address order; empty unless the program was linked to an .exe.
+    pub fn segments(&self) -> &[Segment] {
+        &self.segments
+    }
+
+    /// The address that a .com or boot sector expects its first byte to have: 0 without `org`.
+    pub fn origin(&self) -> Option<u32> {
+        self.origin
+    }
+
+    pub fn has_org(&self) -> bool {
+        self.has_org
+    }
+
+    /// The size of the image in memory, reserved space included.
+    pub fn size(&self) -> u32 {
+        self.size
+    }
+
+    pub fn span_at(&self, offset: u32) -> Option<&Span> {
+        let after = self.spans.partition_point(|span| span.start <= offset);
+        self.spans[..after].last().filter(|span| offset < span.end())
+    }
+
+    pub fn file_of(&self, span: &Span) -> &SourceFile {
+        &self.files[span.file]
+    }
+
+    pub fn text_of(&self, span: &Span) -> &str {
+        self.file_of(span).line(span.line).unwrap_or_default()
+    }
+
+    pub fn segment_at(&self, offset: u32) -> Option<&Segment> {
+        self.segments
+            .iter()
+            .find(|segment| (segment.start..segment.start + segment.length).contains(&offset))
+    }
+
+    /// The label of that exact name, or else of that name in another letter case.
+    pub fn label(&self, name: &str) -> Option<&Label> {
+        let exact = self.labels.iter().find(|label| label.name == name);
+        exact.or_else(|| self.labels.iter().find(|label| label.name.eq_ignore_ascii_case(name)))
+    }
+
+    /// The nearest label at or before `offset` in the same segment, and the distance from it.
+    pub fn label_before(&self, offset: u32) -> Option<(&Label, u32)> {
+        let before = &self.labels[..self.labels.partition_point(|label| label.offset <= offset)];
+        let nearest = before.last()?.offset;
+        if offset > self.size
+            || self.segment_at(offset).is_some_and(|segment| nearest < segment.start)
+        {
+            return None;
+        }
+        // Of several labels on one address, `print` says more than `print.next` or `..start`.
+        let candidates = before.iter().rev().take_while(|label| label.offset == nearest);
+        candidates
+            .min_by_key(|label| label.name.contains('.'))
+            .map(|label| (label, offset - nearest))
+    }
+
+    /// The index of the file with that display name or real path, or else that last component.
+    pub fn find_file(&self, name: &std::path::Path) -> Option<usize> {
+        let exact = self
+            .files
+            .iter()
+            .position(|file| file.path == name || name == std::path::Path::new(&file.name));
+        let wanted = name.file_name()?;
+        exact.or_else(|| {
+            let is_namesake = |file: &SourceFile| {
+                file.path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(wanted))
+            };
+            self.files.iter().position(is_namesake)
+        })
+    }
+
+    /// Where a breakpoint on a line belongs: the first instruction of each run of its code.
+    pub fn addresses_of(&self, file: usize, line: u32) -> Vec<u32> {
+        let on_line = |span: &Span| (span.file, span.line) == (file, line);
+        let runs = self.spans.chunk_by(|a, b| on_line(a) && on_line(b) && a.end() == b.start);
+        runs.filter(|run| on_line(&run[0]))
+            .filter_map(|run| run.iter().find(|span| span.content == Content::Instruction))
+            .map(|span| span.start)
+            .collect()
+    }
+
+    /// The first line at or after `line` that has an instruction.
+    pub fn next_code_line(&self, file: usize, line: u32) -> Option<u32> {
+        let code = self
+            .spans
+            .iter()
+            .filter(|span| span.file == file && span.content == Content::Instruction);
+        code.map(|span| span.line).filter(|&own| own >= line).min()
+    }
+
+    /// Adds a module's section at `start`, which is negative for bytes that are not loaded.
+    pub fn place(&mut self, section: &Section, files: &[SourceFile], start: i64, length: u32) {
+        let indices: Vec<usize> = files.iter().map(|file| self.intern(file)).collect();
+        let placed = |offset: u32| u32::try_from(start + i64::from(offset)).ok();
+        let ends = section.spans.iter().skip(1).map(|next| next.start).chain([length]);
+        for (span, end) in section.spans.iter().zip(ends) {
+            let length = end.min(length).saturating_sub(span.start);
+            if let (Some(start), 1..) = (placed(span.start), length) {
+                self.spans.push(Span { start, length, file: indices[span.file], ..*span });
+            }
+        }
+        for label in &section.labels {
+            if let Some(offset) = placed(label.offset.min(length)) {
+                let defined_at = label.defined_at.map(|(file, line)| (indices[file], line));
+                self.labels.push(Label { offset, defined_at, ..label.clone() });
+            }
+        }
+        self.size = self.size.max(placed(length).unwrap_or(0));
+    }
+
+    fn intern(&mut self, file: &SourceFile) -> usize {
+        self.files.iter().position(|known| known.path == file.path).unwrap_or_else(|| {
+            self.files.push(file.clone());
+            self.files.len() - 1
+        })
+    }
+
+    /// Sorts what was placed and measures the variables.
+    pub fn finish(mut self) -> Arc<Self> {
+        self.spans.sort_by_key(|span| span.start);
+        self.labels.sort_by_key(|label| label.offset);
+        let mut labels = std::mem::take(&mut self.labels);
+        let mut limit = u32::MAX;
+        for sharing in labels.chunk_by_mut(|a, b| a.offset == b.offset).rev() {
+            let offset = sharing[0].offset;
+            let (element_size, length) = self.measure_variable(offset, limit);
+            for label in sharing {
+                (label.element_size, label.length) = (element_size, length);
+            }
+            limit = offset;
+        }
+        Arc::new(Self { labels, ..self })
+    }
+
+    fn measure_variable(&self, start: u32, limit: u32) -> (u8, u32) {
+        let limit = self
+            .segment_at(start)
+            .map_or(limit, |segment| limit.min(segment.start + segment.length));
+        let (mut element_size, mut end) = (0, start);
+        for span in &self.spans[self.spans.partition_point(|span| span.start < start)..] {
+            if span.start != end || end >= limit || span.element_size == 0 {
+                break;
+            }
+            if end == start {
+                element_size = span.element_size;
+            }
+            end = span.end();
+        }
+        (element_size, end - start)
+    }
+}
+
+/// One module's part of a section, before it has an address. A span runs to the next one.
+#[derive(Clone, Debug, Default)]
+pub struct Section {
+    pub name: String,
+    pub spans: Vec<Span>,
+    pub labels: Vec<Label>,
+}
+
+impl Section {
+    /// The offset of a label that nothing follows; placing it moves it to the section's end.
+    pub const END: u32 = u32::MAX;
+}

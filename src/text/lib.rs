@@ -1,0 +1,8 @@
+//! The one place where bytes become text, and where text is made safe to show.
+
+pub mod cp437;
+mod safe;
+mod saved;
+
+pub use safe::{printable, safe_line, safe_lines};
+pub use saved::{decode, normalise, to_dos, typed};
