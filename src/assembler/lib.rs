@@ -2,22 +2,42 @@
 //!
 //! The host assembles each source with its NASM; the linker is our own. Nothing here knows about the machine.
 
+// Until both front ends have landed.
+#![allow(dead_code, unused_imports)]
+
+mod advice;
+mod assembly;
+mod atoms;
 mod diagnostic;
+mod dialect;
 pub mod files;
+mod float;
 pub mod lexer;
+mod limits;
 mod link;
+mod mistake;
+mod model;
 mod omf;
+mod quantity;
+mod source;
 pub mod source_map;
 pub mod statement;
+mod x86;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
-pub use diagnostic::{BuildError, Diagnostic};
+pub use diagnostic::{BuildError, Diagnostic, Pinpoint};
+pub use dialect::Dialect;
 pub use files::Files;
+pub use limits::Limits;
 pub use link::{LinkFormat, Module, link};
-pub use source_map::{Content, Label, Segment, SourceFile, SourceMap, Span};
+pub use model::{
+    ClassifiedToken, DataType, Member, OperandView, SourceModel, Spelling, StatementView, Symbol,
+    SymbolId, SymbolKind, TokenClass,
+};
+pub use source::{ExpansionId, FileId, SourceFile, SourceRange};
+pub use source_map::{Content, Label, Segment, SourceMap, Span};
 
 /// Where code outside any segment goes in an object.
 pub const DEFAULT_SEGMENT: &str = "__NASMDEFSEG";
@@ -46,20 +66,6 @@ pub struct Options {
 
 /// The host's way to assemble one source. It also gives the listing.
 pub type Nasm = fn(&dyn Files, &Path, Format, &Options) -> Result<(Assembled, Vec<u8>), BuildError>;
-
-/// What NASM may spend on one source.
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    pub time: Duration,
-    pub memory_bytes: u64,
-    pub output_bytes: u64,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self { time: Duration::from_secs(30), memory_bytes: 1 << 30, output_bytes: 16 << 20 }
-    }
-}
 
 /// How an image is loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,6 +98,23 @@ pub enum Format {
 pub enum Assembled {
     Flat(Build),
     Object(Module),
+}
+
+/// All that came of assembling one source.
+#[derive(Clone, Debug)]
+pub struct Translation {
+    pub result: Result<Assembled, BuildError>,
+    /// As much as was understood, even if there were errors.
+    pub model: Arc<SourceModel>,
+    /// In the units of [`Limits::work`].
+    pub work: u64,
+}
+
+impl Translation {
+    /// For a source that could not be read.
+    fn refused(error: Diagnostic, dialect: Dialect) -> Self {
+        Self { result: Err(error.into()), model: Arc::new(SourceModel::empty(dialect)), work: 0 }
+    }
 }
 
 pub fn assemble(

@@ -3,35 +3,10 @@
 //! Every address is an offset in the load image: 0 is the first byte of a .com or boot sector, or of
 //! an .exe's load module. Reserved space past the end of the file has offsets too.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
-/// A source or include file.
-#[derive(Clone, Debug)]
-pub struct SourceFile {
-    /// Relative to the main file's folder where it lies below it.
-    pub name: String,
-    /// The real path in the file system that it was read from.
-    pub path: PathBuf,
-    /// Decoded, with LF line ends. Control characters are left as they are.
-    pub text: Arc<str>,
-    line_starts: Arc<[u32]>,
-}
-
-impl SourceFile {
-    pub fn new(name: String, path: PathBuf, normalised: &[u8]) -> Self {
-        let text = text::decode(normalised);
-        let later_starts = text.match_indices('\n').map(|(index, _)| index as u32 + 1);
-        let line_starts = std::iter::once(0).chain(later_starts).collect();
-        Self { name, path, text: text.into(), line_starts }
-    }
-
-    /// The text of a line, counted from 1.
-    pub fn line(&self, number: u32) -> Option<&str> {
-        let start = *self.line_starts.get(number.checked_sub(1)? as usize)?;
-        self.text[start as usize..].lines().next()
-    }
-}
+use crate::model::{SourceModel, StatementView, Symbol, SymbolId, TokenClass};
+use crate::{Dialect, SourceFile};
 
 /// What a line put at its addresses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +34,22 @@ pub struct Span {
     pub element_size: u8,
     /// Whether the bytes hold a label's address, and so depend on `org`.
     pub holds_address: bool,
+    /// For [`SourceMap::statement`].
+    pub statement: Option<ModelIndex>,
+}
+
+/// Which of a map's source models knows a statement or symbol, and its index there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ModelIndex {
+    model: u32,
+    index: u32,
+}
+
+impl ModelIndex {
+    /// Placing its section fills in the model.
+    pub(crate) fn new(index: usize) -> Self {
+        Self { model: 0, index: index as u32 }
+    }
 }
 
 impl Span {
@@ -78,6 +69,8 @@ pub struct Label {
     pub element_size: u8,
     /// The bytes of data from here to the next label, instruction or padding.
     pub length: u32,
+    /// For [`SourceMap::symbol_of`].
+    pub symbol: Option<ModelIndex>,
 }
 
 /// A segment of a linked program, with all modules' parts joined.
@@ -101,11 +94,42 @@ pub struct SourceMap {
     pub origin: Option<u32>,
     pub has_org: bool,
     pub size: u32,
+    pub models: Vec<Arc<SourceModel>>,
 }
 
 impl SourceMap {
     pub fn files(&self) -> &[SourceFile] {
         &self.files
+    }
+
+    /// One for each source that was assembled, in link order.
+    pub fn models(&self) -> &[Arc<SourceModel>] {
+        &self.models
+    }
+
+    /// That of the first source.
+    pub fn dialect(&self) -> Option<Dialect> {
+        self.models.first().map(|model| model.dialect())
+    }
+
+    /// `None` if the span came from an object file's line numbers.
+    pub fn statement(&self, span: &Span) -> Option<StatementView<'_>> {
+        let ModelIndex { model, index } = span.statement?;
+        Some(self.models[model as usize].statement(index as usize))
+    }
+
+    pub fn symbol_of(&self, label: &Label) -> Option<&Symbol> {
+        let ModelIndex { model, index } = label.symbol?;
+        self.models[model as usize].symbol(SymbolId(index))
+    }
+
+    /// A line's text in pieces, each with its class if the file was assembled here.
+    pub fn coloured_line(&self, file: usize, line: u32) -> Vec<(String, Option<TokenClass>)> {
+        let file = &self.files[file];
+        match self.models.iter().find_map(|model| Some((model, model.find_file(&file.path)?))) {
+            Some((model, id)) => model.coloured_line(id, line),
+            None => vec![(file.line(line).unwrap_or_default().into(), None)],
+        }
     }
 
     /// In address order; none is empty.
@@ -215,21 +239,34 @@ impl SourceMap {
     /// Adds a module's section at `start`, which is negative for bytes that are not loaded.
     pub fn place(&mut self, section: &Section, files: &[SourceFile], start: i64, length: u32) {
         let indices: Vec<usize> = files.iter().map(|file| self.intern(file)).collect();
+        let model = section.model.as_ref().map_or(0, |model| self.intern_model(model));
+        let in_model = |index: Option<ModelIndex>| index.map(|index| ModelIndex { model, ..index });
         let placed = |offset: u32| u32::try_from(start + i64::from(offset)).ok();
         let ends = section.spans.iter().skip(1).map(|next| next.start).chain([length]);
         for (span, end) in section.spans.iter().zip(ends) {
+            let end = if span.length > 0 { end.min(span.end()) } else { end };
             let length = end.min(length).saturating_sub(span.start);
             if let (Some(start), 1..) = (placed(span.start), length) {
-                self.spans.push(Span { start, length, file: indices[span.file], ..*span });
+                let (file, statement) = (indices[span.file], in_model(span.statement));
+                self.spans.push(Span { start, length, file, statement, ..*span });
             }
         }
         for label in &section.labels {
             if let Some(offset) = placed(label.offset.min(length)) {
                 let defined_at = label.defined_at.map(|(file, line)| (indices[file], line));
-                self.labels.push(Label { offset, defined_at, ..label.clone() });
+                let symbol = in_model(label.symbol);
+                self.labels.push(Label { offset, defined_at, symbol, ..label.clone() });
             }
         }
         self.size = self.size.max(placed(length).unwrap_or(0));
+    }
+
+    fn intern_model(&mut self, model: &Arc<SourceModel>) -> u32 {
+        let known = self.models.iter().position(|known| Arc::ptr_eq(known, model));
+        known.unwrap_or_else(|| {
+            self.models.push(model.clone());
+            self.models.len() - 1
+        }) as u32
     }
 
     fn intern(&mut self, file: &SourceFile) -> usize {
@@ -274,12 +311,13 @@ impl SourceMap {
     }
 }
 
-/// One module's part of a section, before it has an address. A span runs to the next one.
+/// One module's part of a section, before it has an address. A span with no length runs to the next one.
 #[derive(Clone, Debug, Default)]
 pub struct Section {
     pub name: String,
     pub spans: Vec<Span>,
     pub labels: Vec<Label>,
+    pub model: Option<Arc<SourceModel>>,
 }
 
 impl Section {

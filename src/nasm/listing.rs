@@ -160,6 +160,7 @@ impl<'a> Walker<'a> {
             content,
             element_size,
             holds_address: false,
+            statement: None,
         });
         self.more_bytes(row);
         self.check_strings(text, place);
@@ -203,6 +204,7 @@ impl<'a> Walker<'a> {
                 defined_at: Some(place),
                 element_size: 0,
                 length: 0,
+                symbol: None,
             };
             self.listing.sections[section].labels.push(label);
         }

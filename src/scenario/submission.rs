@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
@@ -15,8 +14,7 @@ use crate::session::{self, Program, Setup, Target, folder_of};
 use assembler::Limits;
 
 /// What NASM may spend on each source of someone else's.
-const SUBMISSION_LIMITS: Limits =
-    Limits { time: Duration::from_secs(5), memory_bytes: 512 << 20, output_bytes: 2 << 20 };
+const SUBMISSION_LIMITS: Limits = Limits::SUBMISSION;
 
 #[derive(Clone)]
 pub enum Submission {

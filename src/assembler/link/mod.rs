@@ -72,6 +72,10 @@ pub fn link(modules: &[Module], format: LinkFormat) -> Result<Build, BuildError>
 fn read_units(modules: &[Module]) -> Result<(Vec<Unit<'_>>, Vec<Unit<'_>>), Diagnostic> {
     let (mut units, mut members) = (Vec::new(), Vec::new());
     for module in modules {
+        if let Some(object) = module.object.as_deref().cloned() {
+            units.push(Unit { module, object });
+            continue;
+        }
         let (objects, is_library) = omf::read(&module.bytes).map_err(|why| {
             Diagnostic::error(format!("cannot link this file: {why}"))
                 .in_file(&module.name)
@@ -180,6 +184,7 @@ fn unlisted_publics(unit: &Unit) -> Vec<Section> {
                 defined_at: None,
                 element_size: 0,
                 length: 0,
+                symbol: None,
             });
         }
     }

@@ -21,6 +21,8 @@ pub struct Module {
     pub warnings: Vec<Diagnostic>,
     pub(super) files: Vec<SourceFile>,
     pub(super) sections: Vec<Section>,
+    /// What `bytes` say, if it was assembled here.
+    pub(super) object: Option<Box<Object>>,
 }
 
 impl Module {
@@ -35,7 +37,17 @@ impl Module {
         sections: Vec<Section>,
         warnings: Vec<Diagnostic>,
     ) -> Self {
-        Self { name: files[0].name.clone(), bytes, warnings, files, sections }
+        Self { name: files[0].name.clone(), bytes, warnings, files, sections, object: None }
+    }
+
+    pub(crate) fn from_source(
+        object: Object,
+        files: Vec<SourceFile>,
+        sections: Vec<Section>,
+        warnings: Vec<Diagnostic>,
+    ) -> Self {
+        let (name, bytes) = (files[0].name.clone(), omf::write(&object));
+        Self { name, bytes, warnings, files, sections, object: Some(Box::new(object)) }
     }
 
     /// Reads a file, and the sources beside it that its line numbers refer to.
@@ -86,6 +98,7 @@ impl Module {
                 content,
                 element_size,
                 holds_address: false,
+                statement: None,
             };
             self.sections[entry.segment].spans.push(span);
         }

@@ -6,9 +6,11 @@ mod data;
 mod fixup;
 mod parser;
 mod record;
+mod writer;
 
 pub use fixup::{Field, Fixup, Frame, Reference, Target};
 pub use parser::read;
+pub use writer::write;
 
 /// The most that a real-mode program can fill.
 pub const MAX_IMAGE_BYTES: u32 = 1 << 20;
@@ -16,7 +18,7 @@ pub const MAX_IMAGE_BYTES: u32 = 1 << 20;
 /// What is wrong with a file.
 pub type Malformed = &'static str;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Object {
     pub segments: Vec<SegmentDef>,
     pub groups: Vec<GroupDef>,
@@ -40,7 +42,7 @@ pub enum Combine {
     Common,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct SegmentDef {
     pub name: String,
     pub class: String,
@@ -51,13 +53,13 @@ pub struct SegmentDef {
     pub absolute: Option<u16>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct GroupDef {
     pub name: String,
     pub segments: Vec<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Extern {
     pub name: String,
     /// Seen only within the module.
@@ -72,7 +74,7 @@ pub struct Common {
     pub is_near: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Public {
     pub name: String,
     pub is_local: bool,
@@ -83,14 +85,14 @@ pub struct Public {
 }
 
 /// Initialised bytes, which lie within their segment.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Chunk {
     pub segment: usize,
     pub offset: u32,
     pub bytes: Vec<u8>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct LineNumber {
     pub source: usize,
     pub line: u32,

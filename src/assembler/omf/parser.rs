@@ -7,22 +7,22 @@ use super::{
     SegmentDef, Target, data,
 };
 
-const THEADR: u8 = 0x80;
+pub const THEADR: u8 = 0x80;
 const LHEADR: u8 = 0x82;
-const COMENT: u8 = 0x88;
-const MODEND: u8 = 0x8A;
-const EXTDEF: u8 = 0x8C;
+pub const COMENT: u8 = 0x88;
+pub const MODEND: u8 = 0x8A;
+pub const EXTDEF: u8 = 0x8C;
 const TYPDEF: u8 = 0x8E;
-const PUBDEF: u8 = 0x90;
+pub const PUBDEF: u8 = 0x90;
 const LOCSYM: u8 = 0x92;
-const LINNUM: u8 = 0x94;
-const LNAMES: u8 = 0x96;
-const SEGDEF: u8 = 0x98;
-const GRPDEF: u8 = 0x9A;
-const FIXUPP: u8 = 0x9C;
-const LEDATA: u8 = 0xA0;
+pub const LINNUM: u8 = 0x94;
+pub const LNAMES: u8 = 0x96;
+pub const SEGDEF: u8 = 0x98;
+pub const GRPDEF: u8 = 0x9A;
+pub const FIXUPP: u8 = 0x9C;
+pub const LEDATA: u8 = 0xA0;
 const LIDATA: u8 = 0xA2;
-const COMDEF: u8 = 0xB0;
+pub const COMDEF: u8 = 0xB0;
 const LEXTDEF: u8 = 0xB4;
 const LPUBDEF: u8 = 0xB6;
 const LCOMDEF: u8 = 0xB8;
@@ -31,9 +31,9 @@ const VERNUM: u8 = 0xCC;
 const VENDEXT: u8 = 0xCE;
 const LIBRARY_HEADER: u8 = 0xF0;
 
-const COMMENT_DOSSEG: u8 = 0x9E;
-const COMMENT_SOURCE_FILE: u8 = 0xE8;
-const COMMON_FAR: u8 = 0x61;
+pub const COMMENT_DOSSEG: u8 = 0x9E;
+pub const COMMENT_SOURCE_FILE: u8 = 0xE8;
+pub const COMMON_FAR: u8 = 0x61;
 
 /// Repeats let a small file describe much; this bounds the bytes and fixups that one file expands to.
 const MAX_EXPANDED_BYTES: usize = 32 << 20;

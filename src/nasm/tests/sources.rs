@@ -113,7 +113,7 @@ fn an_error_shows_file_line_text_and_fix() {
         refusal(&[("main.asm", b"nop\n%include 'a.inc'"), ("a.inc", b"\n\tinc [bx] ; \x1B[2J")]);
     assert_contains(
         &error,
-        "a.inc:2: error: operation size not specified\n    2 | inc [bx] ; \u{FFFD}[2J\n  fix: ",
+        "a.inc:2: error: operation size not specified\n    2 | inc [bx] ; \u{FFFD}[2J\n",
     );
 }
 

@@ -1,0 +1,146 @@
+//! Each statement as the assembler saw it after macros: what its operands named, and how.
+
+use std::ops::Range;
+
+use super::{SourceModel, Symbol, SymbolId};
+use crate::Content;
+use crate::atoms::Atom;
+use crate::quantity::SectionId;
+use crate::source::SourceRange;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spelling {
+    Register,
+    /// With nothing around it: an address in NASM, and a variable's value in the other dialects.
+    Bare,
+    Bracketed,
+    /// After `offset`.
+    Offset,
+    /// After `seg`.
+    Segment,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Mention {
+    Symbol { id: SymbolId, range: SourceRange, needs_value: bool },
+    Number { value: i64, is_decimal: bool },
+    String,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct OperandRecord {
+    pub range: SourceRange,
+    pub spelling: Spelling,
+    pub mentions: Range<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StatementRecord {
+    pub range: SourceRange,
+    pub operation: Atom,
+    pub content: Content,
+    pub element_size: u8,
+    pub section: Option<SectionId>,
+    pub start: u32,
+    pub length: u32,
+    pub holds_address: bool,
+    /// Its operands run up to the next statement's.
+    pub first_operand: u32,
+}
+
+/// What one pass has met, in order.
+#[derive(Debug, Default)]
+pub(crate) struct Records {
+    pub statements: Vec<StatementRecord>,
+    pub operands: Vec<OperandRecord>,
+    pub mentions: Vec<Mention>,
+    /// How many mentions come before the operand that is being read.
+    pub claimed_mentions: u32,
+    /// Whether the last statement may still get bytes.
+    pub is_open: bool,
+}
+
+impl Records {
+    pub fn clear(&mut self) {
+        self.statements.clear();
+        self.operands.clear();
+        self.mentions.clear();
+        (self.claimed_mentions, self.is_open) = (0, false);
+    }
+
+    pub fn open_statement(&mut self) -> Option<&mut StatementRecord> {
+        self.statements.last_mut().filter(|_| self.is_open)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct StatementView<'a> {
+    model: &'a SourceModel,
+    index: usize,
+}
+
+impl SourceModel {
+    pub fn statements(&self) -> impl Iterator<Item = StatementView<'_>> {
+        (0..self.records.statements.len()).map(|index| self.statement(index))
+    }
+
+    pub(crate) fn statement(&self, index: usize) -> StatementView<'_> {
+        StatementView { model: self, index }
+    }
+}
+
+impl<'a> StatementView<'a> {
+    fn record(&self) -> &'a StatementRecord {
+        &self.model.records.statements[self.index]
+    }
+
+    pub fn range(&self) -> SourceRange {
+        self.record().range
+    }
+
+    /// The mnemonic or directive, in lower case.
+    pub fn operation(&self) -> String {
+        self.model.atoms.text(self.record().operation)
+    }
+
+    pub fn operands(&self) -> impl Iterator<Item = OperandView<'a>> + use<'a> {
+        let (model, records) = (self.model, &self.model.records);
+        let next = records.statements.get(self.index + 1);
+        let end = next.map_or(records.operands.len(), |next| next.first_operand as usize);
+        records.operands[self.record().first_operand as usize..end].iter().map(move |operand| {
+            let Range { start, end } = operand.mentions;
+            let mentions = &records.mentions[start as usize..end as usize];
+            OperandView { range: operand.range, spelling: operand.spelling, model, mentions }
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct OperandView<'a> {
+    pub range: SourceRange,
+    pub spelling: Spelling,
+    model: &'a SourceModel,
+    mentions: &'a [Mention],
+}
+
+impl<'a> OperandView<'a> {
+    pub fn symbols(&self) -> impl Iterator<Item = &'a Symbol> + use<'a> {
+        let model = self.model;
+        self.mentions.iter().filter_map(move |mention| match *mention {
+            Mention::Symbol { id, .. } => model.symbol(id),
+            _ => None,
+        })
+    }
+
+    /// Each number that is written in it, and whether as plain decimal digits.
+    pub fn numbers(&self) -> impl Iterator<Item = (i64, bool)> + use<'a> {
+        self.mentions.iter().filter_map(|mention| match *mention {
+            Mention::Number { value, is_decimal } => Some((value, is_decimal)),
+            _ => None,
+        })
+    }
+
+    pub fn has_string(&self) -> bool {
+        self.mentions.iter().any(|mention| matches!(mention, Mention::String))
+    }
+}
