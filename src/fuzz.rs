@@ -4,11 +4,12 @@
 //! Any input may be refused; none may panic, hang, or reach outside its folder.
 
 use crate::check::{Checker, Symbols};
-use crate::cpu::Model;
-use crate::dos::{Drive, HostDrive, Launch, MemoryDrive, Streams};
-use crate::machine::keys::Script;
-use crate::machine::{Boot, Capture, Config, Limits, Machine, Stop};
+use crate::host::HostDrive;
 use assembler::{LinkFormat, Module, link};
+use machine::cpu::Model;
+use machine::dos::{Drive, Launch, MemoryDrive, Streams};
+use machine::keys::Script;
+use machine::{Boot, Capture, Config, Limits, Machine, Stop};
 use std::time::Duration;
 
 const STEPS: u64 = 5_000;

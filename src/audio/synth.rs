@@ -4,9 +4,9 @@
 //! pulse-width tricks free of false tones.
 
 use super::SAMPLE_RATE;
-use crate::devices::Timebase;
-use crate::devices::pit::HERTZ;
-use crate::devices::speaker::Sound;
+use machine::devices::Timebase;
+use machine::devices::pit::HERTZ;
+use machine::devices::speaker::Sound;
 
 /// Time here is in units that divide both a timer tick and a sample.
 const UNITS_PER_SECOND: u64 = HERTZ * TICK;

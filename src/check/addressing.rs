@@ -2,11 +2,11 @@
 
 use super::finding::{Bug, Kind};
 use super::symbols::Symbols;
-use crate::cpu::{Cpu, Reg, decode};
-use crate::memory::Linear;
 use iced_x86::{
     FlowControl, Instruction, InstructionInfoFactory, Mnemonic, OpAccess, OpKind, Register,
 };
+use machine::cpu::{Cpu, Reg, decode};
+use machine::memory::Linear;
 use std::collections::BTreeSet;
 
 /// How long a program that leaves DS alone is followed, instruction by instruction.

@@ -1,7 +1,7 @@
 //! The call stack, and who pushed each word on the real one.
 
-use crate::cpu::{Reg, Registers};
-use crate::memory::{Far, Linear};
+use machine::cpu::{Reg, Registers};
+use machine::memory::{Far, Linear};
 
 /// More frames than a 64 KiB stack holds; past it the oldest half is forgotten.
 const DEPTH_LIMIT: usize = 40_000;

@@ -3,8 +3,8 @@
 use super::finding::{Bug, Kind};
 use super::origins;
 use super::symbols::Symbols;
-use crate::cpu::{Cpu, Reg, Registers, decode};
 use iced_x86::{Instruction, Mnemonic, OpKind, Register};
+use machine::cpu::{Cpu, Reg, Registers, decode};
 
 /// `regs` are as they were at the divide.
 pub fn explain(symbols: &Symbols, cpu: &Cpu, regs: &Registers) -> Bug {

@@ -2,12 +2,12 @@
 
 use super::calls::Entrance;
 use super::{Checker, Symbols};
-use crate::bios::rom::TRAPS;
-use crate::cpu::{Cpu, Interest, Observer, Verdict, decode};
-use crate::machine::{Limits, Machine, Stop, Watcher};
-use crate::memory::{Far, Linear};
 use assembler::Content;
 use iced_x86::{FlowControl, Instruction};
+use machine::bios::rom::TRAPS;
+use machine::cpu::{Cpu, Interest, Observer, Verdict, decode};
+use machine::memory::{Far, Linear};
+use machine::{Limits, Machine, Stop, Watcher};
 use std::collections::BTreeMap;
 
 const SHOWN_CALLS: usize = 12;

@@ -1,7 +1,7 @@
 //! A bug that was found, and how it is told.
 
 use super::symbols::{Location, Symbols};
-use crate::memory::Linear;
+use machine::memory::Linear;
 use std::fmt;
 use text::printable;
 

@@ -4,9 +4,9 @@ use super::calls::{Entrance, Frame};
 use super::finding::{Bug, Kind};
 use super::origins;
 use super::symbols::Symbols;
-use crate::cpu::{Cpu, Reg};
-use crate::memory::{Far, Linear};
 use iced_x86::Register;
+use machine::cpu::{Cpu, Reg};
+use machine::memory::{Far, Linear};
 use std::collections::BTreeMap;
 use std::ops::Range;
 

@@ -2,8 +2,8 @@
 
 use super::finding::{Bug, Kind};
 use super::symbols::Symbols;
-use crate::cpu::Cpu;
 use iced_x86::{CpuidFeature, Instruction, Mnemonic, Register};
+use machine::cpu::Cpu;
 
 pub fn check<'a>(symbols: &'a Symbols, cpu: &'a Cpu) -> impl Iterator<Item = Bug> + 'a {
     symbols.instructions(cpu, symbols.map.spans().iter()).filter_map(|(at, instruction)| {

@@ -28,10 +28,10 @@ pub use explain::explain;
 pub use finding::Finding;
 pub use symbols::{Location, Symbols};
 
-use crate::cpu::{Model, Verdict};
-use crate::machine::Machine;
-use crate::memory::{Far, Linear, mark};
 use finding::{Bug, Findings};
+use machine::Machine;
+use machine::cpu::{Model, Verdict};
+use machine::memory::{Far, Linear, mark};
 
 /// Clone it together with its machine, and [`Checker::attach`] the copies to each other.
 #[derive(Clone)]

@@ -1,9 +1,9 @@
 //! Finds the line that set a register, by reading the source's code.
 
 use super::symbols::Symbols;
-use crate::cpu::Cpu;
-use crate::memory::Linear;
 use iced_x86::{FlowControl, Instruction, InstructionInfoFactory, Mnemonic, OpAccess, Register};
+use machine::cpu::Cpu;
+use machine::memory::Linear;
 
 /// How many statements are read.
 const REACH: usize = 60;

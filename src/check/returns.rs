@@ -6,8 +6,8 @@
 use super::calls::{CallStack, Entrance, Frame, Push};
 use super::finding::{Bug, Kind};
 use super::symbols::Symbols;
-use crate::memory::{Far, Linear};
 use assembler::Content;
+use machine::memory::{Far, Linear};
 
 /// A push or pop this many steps before a return belongs with it.
 const RECENT: u64 = 8;

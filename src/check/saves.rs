@@ -2,8 +2,8 @@
 
 use super::calls::{Frame, Push};
 use super::finding::{Bug, Kind};
-use crate::cpu::{Reg, Registers};
-use crate::memory::{Far, Linear};
+use machine::cpu::{Reg, Registers};
+use machine::memory::{Far, Linear};
 
 const LIMIT: usize = 32;
 

@@ -3,10 +3,10 @@
 use super::finding::{Bug, Kind};
 use super::origins;
 use super::symbols::Symbols;
-use crate::bios::video::{self, Mode};
-use crate::cpu::Cpu;
-use crate::memory::Linear;
 use iced_x86::Register;
+use machine::bios::video::{self, Mode};
+use machine::cpu::Cpu;
+use machine::memory::Linear;
 
 /// Whether INT 10h AH=0Ch or 0Dh is about to reach outside the mode.
 #[inline]

@@ -2,8 +2,8 @@
 
 use super::finding::{Bug, Kind};
 use super::symbols::Symbols;
-use crate::memory::{Far, Linear};
 use assembler::Content;
+use machine::memory::{Far, Linear};
 
 /// A single statement of this many bytes under the stack's top is the whole stack.
 const WHOLE_STACK: u32 = 8;

@@ -6,9 +6,9 @@
 use super::finding::{Bug, Kind};
 use super::symbols::Symbols;
 use super::wandering::Wandering;
-use crate::cpu::{Cpu, Reg};
-use crate::memory::Linear;
 use assembler::{Content, Label};
+use machine::cpu::{Cpu, Reg};
+use machine::memory::Linear;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;

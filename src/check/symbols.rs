@@ -1,9 +1,9 @@
 //! A program's source map, placed where the program is in memory.
 
-use crate::cpu::{Cpu, Model, decode};
-use crate::memory::{Far, Linear};
 use assembler::{Content, SourceMap, Span};
 use iced_x86::Instruction;
+use machine::cpu::{Cpu, Model, decode};
+use machine::memory::{Far, Linear};
 use std::sync::Arc;
 
 /// For a program without source the map is empty, and every look-up gives nothing.

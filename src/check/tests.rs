@@ -1,10 +1,14 @@
 //! For each kind: buggy programs that give it at the line marked `;!`, with the cause at `;^`, and
 //! twins and tricks that give nothing. In a program, `{bug/cure}` is text that differs between twins.
 
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use assembler::Request;
+
 use super::{Checker, Finding, Symbols, explain};
-use crate::cpu::Model;
-use crate::machine::testing::{assemble, config, load_image};
-use crate::machine::{Config, Limits, Machine, Stop};
+use machine::cpu::Model;
+use machine::{Boot, Config, Limits, Machine, Stop};
 
 const EXIT: &str = "mov ax, 4C00h | int 21h";
 const EXE: &str = "segment stack stack | resb 256 | segment code | ..start:";
@@ -25,21 +29,24 @@ fn expand(program: &str) -> String {
 }
 
 fn run(source: &str, model: Model) -> Run {
-    let build = assemble(source);
-    let config = Config {
-        model,
-        limits: Limits { instructions: Some(1_000_000), ..config().limits },
-        ..config()
+    let files = BTreeMap::from([("test.asm".into(), source.replace(" | ", "\n").into_bytes())]);
+    let request =
+        Request { inputs: vec!["test.asm".into()], options: nasm::options(), ..Request::default() };
+    let build = assembler::build_from(&files, &request).unwrap_or_else(|error| panic!("{error}"));
+    let limits = Limits {
+        instructions: Some(1_000_000),
+        time: Some(Duration::from_secs(10)),
+        ..Limits::default()
     };
-    let mut machine = load_image(&config, build.image.clone());
-    let symbols = Symbols::new(Some(build.map), machine.image_base());
+    let config = Config { model, limits, ..Config::default() };
+    let load = || Machine::new(&config, Boot::alone(build.image.clone(), b"")).unwrap();
+    let mut machine = load();
+    let symbols = Symbols::new(Some(build.map.clone()), machine.image_base());
     let mut checker = Checker::new(symbols.clone(), &mut machine);
-    let stop = std::iter::repeat_with(|| machine.run(u64::MAX, Some(&mut checker)))
-        .find(|stop| !matches!(stop, Stop::Budget))
-        .unwrap();
+    let stop = machine.run_to_stop(Some(&mut checker));
 
-    let mut plain = load_image(&config, build.image);
-    plain.run_to_stop();
+    let mut plain = load();
+    plain.run_to_stop(None);
     assert_eq!(
         (plain.cpu().regs, plain.now()),
         (machine.cpu().regs, machine.now()),

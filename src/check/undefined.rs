@@ -6,12 +6,12 @@
 
 use super::finding::{Bug, Kind};
 use super::symbols::Symbols;
-use crate::cpu::{Cpu, Reg, Registers, decode};
-use crate::memory::{Linear, Memory, Touch, VIDEO_WINDOW, mark};
 use assembler::Content;
 use iced_x86::{
     FlowControl, Instruction, InstructionInfoFactory, Mnemonic as N, OpAccess, OpKind, Register,
 };
+use machine::cpu::{Cpu, Reg, Registers, decode};
+use machine::memory::{Linear, Memory, Touch, VIDEO_WINDOW, mark};
 use std::collections::BTreeMap;
 use std::ops::Range;
 

@@ -5,10 +5,10 @@
 
 use super::finding::{Bug, Kind};
 use super::symbols::Symbols;
-use crate::cpu::{Cpu, decode};
-use crate::memory::{Far, Linear};
 use assembler::{Content, Span};
 use iced_x86::{Code, FlowControl, Instruction};
+use machine::cpu::{Cpu, decode};
+use machine::memory::{Far, Linear};
 use std::ops::Range;
 use std::sync::Arc;
 

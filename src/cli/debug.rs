@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use super::options::{MachineOptions, NasmOptions};
 use crate::debugger::{Debugger, Launch, tui};
 use crate::frontend::signals;
-use crate::machine::KeySource;
+use machine::KeySource;
 
 #[derive(clap::Args)]
 pub struct Args {

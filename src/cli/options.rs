@@ -8,11 +8,11 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 
 use super::values::{self, Speed};
-use crate::calendar::{DEFAULT_START, DateTime};
-use crate::cpu::Model;
 use crate::frontend::{self, Frontend, Outputs};
-use crate::machine::{Capture, Config, KeySource, Limits};
 use crate::trace;
+use machine::calendar::{DEFAULT_START, DateTime};
+use machine::cpu::Model;
+use machine::{Capture, Config, KeySource, Limits};
 
 const HEADLESS_OUTPUT_LIMIT: u64 = 128 << 20;
 const HEADLESS_TIME_LIMIT: Duration = Duration::from_secs(10 * 60);
@@ -90,13 +90,9 @@ impl MachineOptions {
         Config {
             model: self.cpu.into(),
             speed: self.speed.steps_per_ms,
-            start: self.date.unwrap_or_else(|| {
-                if is_live {
-                    crate::calendar::host_zone().to_datetime(jiff::Timestamp::now())
-                } else {
-                    DEFAULT_START
-                }
-            }),
+            start: self
+                .date
+                .unwrap_or_else(|| if is_live { crate::host::clock::now() } else { DEFAULT_START }),
             limits: Limits {
                 instructions: self.max_instructions.filter(|&count| count != 0),
                 time: time.filter(|time| !time.is_zero()),

@@ -9,9 +9,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::merge::ReportOptions;
 use super::options::{Cpu, NasmOptions};
 use super::values::{self, Speed};
-use crate::calendar::DateTime;
-use crate::machine::Config;
 use crate::scenario::{Options, Plan, Scenario, Shard};
+use machine::Config;
+use machine::calendar::DateTime;
 
 pub const HELP: &str = "\
 Examples:

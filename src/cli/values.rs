@@ -3,9 +3,9 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use crate::calendar::DateTime;
-use crate::machine::keys::parse_duration;
-use crate::machine::{DEFAULT_SPEED, MAX_SPEED};
+use machine::calendar::DateTime;
+use machine::keys::parse_duration;
+use machine::{DEFAULT_SPEED, MAX_SPEED};
 
 const DOS_YEARS: RangeInclusive<i16> = 1980..=2099;
 

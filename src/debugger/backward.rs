@@ -7,9 +7,9 @@ use super::motion::{Goal, Grain, Halt, Origin, repeated_instruction};
 use super::place::{Place, is_service};
 use super::probes::{Sighting, Sought};
 use crate::check::Entrance;
-use crate::machine::Watcher;
-use crate::memory::Far;
 use crate::session::Progress;
+use machine::Watcher;
+use machine::memory::Far;
 
 /// The steps in the first stretch that is looked at one by one, and in one that takes a moment.
 const FIRST_STRETCH: u64 = 256;

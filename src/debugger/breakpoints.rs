@@ -7,10 +7,10 @@ use iced_x86::{Instruction, Mnemonic};
 
 use super::expression::{Expression, Scope};
 use super::probes::pause_if;
-use crate::bios::rom::Entry;
-use crate::cpu::{Cause, Cpu, Interest, Observer, Verdict};
-use crate::machine::{Machine, ServiceEnd, Watcher};
-use crate::memory::{Far, Linear, MEGABYTE, Touch, mark};
+use machine::bios::rom::Entry;
+use machine::cpu::{Cause, Cpu, Interest, Observer, Verdict};
+use machine::memory::{Far, Linear, MEGABYTE, Touch, mark};
+use machine::{Machine, ServiceEnd, Watcher};
 
 const MAX_BREAKPOINTS: usize = 1000;
 

@@ -9,9 +9,8 @@ use super::breakpoints::{Access, Breakpoint, Trigger};
 use super::expression::{self, Expression};
 use super::history::Change;
 use super::motion::{Direction, Goal, Stride};
-use crate::machine::Capture;
-use crate::machine::keys::Script;
-use crate::memory::{Far, Linear};
+use machine::keys::Script;
+use machine::memory::{Far, Linear};
 
 pub const HELP: &str = "\
 break WHERE [if COND]  at a line, file:line, label, seg:off or int 21h ah=09h
@@ -49,7 +48,7 @@ impl Debugger {
                 self.change(Change::Keys(Script::parse(rest)?));
                 Ok("the keys are typed as the program runs on".into())
             }
-            "screen" if rest.is_empty() => Ok(self.machine().screen(Capture::Last).text()),
+            "screen" if rest.is_empty() => Ok(self.machine().screen_text()),
             "help" if rest.is_empty() => Ok(HELP.into()),
             "print" => Ok(self.evaluate(rest)?.0),
             "back" => {

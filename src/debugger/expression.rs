@@ -7,9 +7,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::place::{self, Block, Place, Register};
 use crate::check::Symbols;
-use crate::cpu::{Cpu, Reg};
-use crate::devices::vga::Vga;
-use crate::memory::{Far, Linear, VIDEO_WINDOW};
+use machine::cpu::{Cpu, Reg};
+use machine::devices::vga::Vga;
+use machine::memory::{Far, Linear, VIDEO_WINDOW};
 use text::cp437;
 
 /// The longest expression, in bytes, which also bounds its depth.

@@ -9,9 +9,9 @@ use super::motion::{Goal, Grain, Halt, Origin, repeated_instruction};
 use super::place::is_service;
 use super::probes::{Arrival, Departure, Sought};
 use crate::check::{Entrance, Finding};
-use crate::machine::Both;
-use crate::memory::{Far, Linear, Touch};
 use crate::session::{Ending, Progress};
+use machine::Both;
+use machine::memory::{Far, Linear, Touch};
 
 /// How long [`Run::advance`] keeps its caller waiting.
 const TURN: Duration = Duration::from_millis(10);

@@ -11,11 +11,11 @@ use std::time::{Duration, Instant};
 use super::place::Register;
 use super::probes::Arrival;
 use crate::check::Frame;
-use crate::dos::{Dos, JournalDrive};
-use crate::machine::keys::Script;
-use crate::machine::{Input, Machine, Watcher};
-use crate::memory::{Linear, VIDEO_WINDOW};
 use crate::session::{Progress, Session};
+use machine::dos::{Dos, JournalDrive};
+use machine::keys::Script;
+use machine::memory::{Linear, VIDEO_WINDOW};
+use machine::{Input, Machine, Watcher};
 
 /// What the snapshots may take together.
 const SNAPSHOT_BUDGET: usize = 144 << 20;

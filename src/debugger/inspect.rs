@@ -5,12 +5,12 @@ use anyhow::Result;
 use super::Debugger;
 use super::expression::Expression;
 use super::place::{Block, Place, is_service};
-use crate::bios::rom::Entry;
 use crate::check::Frame;
-use crate::cpu::decode;
-use crate::cpu::describe::{self, Disassembler};
-use crate::memory::{Far, Linear};
 use assembler::{Content, Span};
+use machine::bios::rom::Entry;
+use machine::cpu::decode;
+use machine::cpu::describe::{self, Disassembler};
+use machine::memory::{Far, Linear};
 use text::cp437;
 
 /// How much of an array or a string its summary shows.

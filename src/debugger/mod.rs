@@ -26,15 +26,15 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use crate::check::{Finding, Symbols};
-use crate::cpu::Cpu;
-use crate::dos::JournalDrive;
-use crate::machine::keys::Script;
-use crate::machine::{Config, Machine};
-use crate::memory::ROM_AREA;
 use crate::session::{self, Program, Session, Setup};
 use breakpoints::Breakpoints;
 use expression::{Expression, Scope};
 use history::{Change, History};
+use machine::cpu::Cpu;
+use machine::dos::JournalDrive;
+use machine::keys::Script;
+use machine::memory::ROM_AREA;
+use machine::{Config, Machine};
 use motion::{Direction, Goal, Halt};
 use place::Place;
 

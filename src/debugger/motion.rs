@@ -3,9 +3,9 @@
 use super::Debugger;
 use super::place::is_service;
 use crate::check::{Entrance, Finding, Frame, Symbols};
-use crate::cpu::{Cpu, decode};
-use crate::memory::{Far, Linear};
 use assembler::Content;
+use machine::cpu::{Cpu, decode};
+use machine::memory::{Far, Linear};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
-use crate::bios::rom::TRAPS;
 use crate::check::Symbols;
-use crate::cpu::flags::{Flags, bit};
-use crate::cpu::{Cpu, Reg};
-use crate::memory::{Far, Linear, MEGABYTE};
 use assembler::Label;
+use machine::bios::rom::TRAPS;
+use machine::cpu::flags::{Flags, bit};
+use machine::cpu::{Cpu, Reg};
+use machine::memory::{Far, Linear, MEGABYTE};
 
 const BYTE_NAMES: [&str; 8] = ["al", "cl", "dl", "bl", "ah", "ch", "dh", "bh"];
 pub const FLAGS: [(&str, u16); 9] = [

@@ -4,11 +4,11 @@ use iced_x86::{FlowControl, Instruction};
 
 use super::motion::Grain;
 use super::place::Register;
-use crate::bios::rom::Entry;
 use crate::check::Symbols;
-use crate::cpu::{Cpu, Interest, Observer, Verdict};
-use crate::machine::{ServiceEnd, Watcher};
-use crate::memory::{Far, Linear, Touch};
+use machine::bios::rom::Entry;
+use machine::cpu::{Cpu, Interest, Observer, Verdict};
+use machine::memory::{Far, Linear, Touch};
+use machine::{ServiceEnd, Watcher};
 
 pub fn pause_if(condition: bool) -> Verdict {
     if condition { Verdict::Pause } else { Verdict::Continue }

@@ -8,7 +8,7 @@ use proptest::test_runner::RngSeed;
 
 use super::motion::Halt;
 use super::{Debugger, Launch};
-use crate::machine::{Capture, Config, KeySource};
+use machine::{Capture, Config, KeySource};
 
 struct Bench {
     debugger: Debugger,
@@ -73,13 +73,13 @@ impl Bench {
     }
 
     fn screen(&self) -> String {
-        self.debugger.machine().screen(Capture::Last).text()
+        self.debugger.machine().screen_text()
     }
 
     fn state(&self) -> (u64, String, u64) {
         let (cpu, mut hasher) = (self.debugger.cpu(), DefaultHasher::new());
         (cpu.memory.bytes(), self.screen()).hash(&mut hasher);
-        let registers = crate::cpu::describe::registers(&cpu.regs, cpu.flags_word());
+        let registers = machine::cpu::describe::registers(&cpu.regs, cpu.flags_word());
         (cpu.clock, format!("{} {registers}", cpu.regs.cs_ip()), hasher.finish())
     }
 }

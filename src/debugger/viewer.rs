@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use super::Debugger;
 use super::history::Change;
 use crate::display::window::{Command, Event, Window};
-use crate::machine::Input;
+use machine::Input;
 
 /// How far a run may be ahead of the host's clock, so that short motions end at once.
 const HEAD_START: Duration = Duration::from_millis(100);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::devices::vga::{Frame, Vga};
+use machine::devices::vga::{Frame, Vga};
 use text::cp437;
 
 const UPPER_HALF: char = '▀';

@@ -1,6 +1,6 @@
 //! A frame as a PNG file.
 
-use crate::devices::vga::Frame;
+use machine::devices::vga::Frame;
 
 /// The same frame always gives the same bytes.
 pub fn encode(frame: &Frame) -> Result<Vec<u8>, png::EncodingError> {

@@ -2,7 +2,7 @@
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use crate::machine::keys::Keystroke;
+use machine::keys::Keystroke;
 
 /// `None` if a PC has no such key.
 pub fn keystroke(event: KeyEvent) -> Option<Keystroke> {

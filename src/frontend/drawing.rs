@@ -1,7 +1,7 @@
 //! Tells whether a headless run's stdout is all that the program showed.
 
-use crate::devices::vga::Cell;
-use crate::machine::Machine;
+use machine::Machine;
+use machine::devices::vga::Cell;
 use text::cp437;
 
 /// More than any screen holds.

@@ -5,8 +5,8 @@ use std::io::{self, BufRead, IsTerminal, Write};
 use super::drawing::DrawingCheck;
 use super::job::{Job, Run};
 use super::{signals, watch};
-use crate::machine::keys::Script;
 use crate::session::{Ending, Progress, exit_code};
+use machine::keys::Script;
 use text::cp437;
 
 /// Output, sound and signals are seen to after each stretch of this many steps, or of one emulated second.

@@ -8,8 +8,8 @@ use super::job::{Job, Run};
 use super::pace::Pacer;
 use super::signals;
 use crate::display::window::{Command, Event};
-use crate::machine::Machine;
 use crate::session::{Ending, Progress, Target, exit_code};
+use machine::Machine;
 
 const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 /// The host's clock is read after each stretch of this many steps, or of 20 emulated ms.

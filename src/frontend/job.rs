@@ -11,11 +11,11 @@ use super::recording::{self, Recording};
 use super::watch::Watch;
 use super::{Frontend, messages};
 use crate::audio::{Synth, WavFile};
-use crate::machine::keys::Script;
-use crate::machine::{Config, Input, KeySource, Watcher};
 use crate::session::{self, Ending, Program, Progress, Session, Setup, Target, exit_code};
 use crate::trace::{self, Tracer};
 use assembler::BuildError;
+use machine::keys::Script;
+use machine::{Config, Input, KeySource, Watcher};
 
 /// What the user asked for, but for the program.
 pub struct Options {

@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 
 use super::messages;
 use crate::display::screenshot;
-use crate::machine::Capture;
 use crate::session::{Report, Session};
+use machine::Capture;
 
 /// In place of a file's name.
 const STDOUT: &str = "-";

@@ -10,12 +10,13 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::job::Options;
-use crate::cpu::Model;
 use crate::display::screenshot;
-use crate::dos::{HostDrive, MemoryDrive};
-use crate::machine::keys::SCRIPT_LIMIT;
-use crate::machine::{Capture, Input, KeySource, Machine};
+use crate::host::HostDrive;
 use crate::session::{Ending, Program, Setup, Target, folder_of};
+use machine::cpu::Model;
+use machine::dos::MemoryDrive;
+use machine::keys::SCRIPT_LIMIT;
+use machine::{Capture, Input, KeySource, Machine};
 use text::cp437;
 
 const DISK_BYTES: u64 = 64 << 20;
@@ -182,7 +183,7 @@ fn relative_to(base: &Path, path: &Path) -> String {
 
 #[cfg(test)]
 mod tests {
-    use crate::machine::keys::Script;
+    use machine::keys::Script;
 
     #[test]
     fn a_script_for_a_text_types_that_text() {

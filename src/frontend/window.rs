@@ -9,10 +9,10 @@ use anyhow::{Result, ensure};
 use super::interactive::Console;
 use super::messages;
 use crate::audio::Player;
-use crate::devices::vga::FrameStamp;
 use crate::display::screenshot;
 use crate::display::window::{Event, Window};
-use crate::machine::Machine;
+use machine::Machine;
+use machine::devices::vga::FrameStamp;
 
 const MAX_PASTE_BYTES: usize = 64 << 10;
 

@@ -5,9 +5,9 @@ use iced_x86::{FlowControl, Instruction};
 
 use super::spec::Call;
 use super::state::Layout;
-use crate::cpu::{Cpu, Interest, Observer, Reg, Registers, Verdict};
-use crate::machine::Watcher;
-use crate::memory::{Far, Touch};
+use machine::Watcher;
+use machine::cpu::{Cpu, Interest, Observer, Reg, Registers, Verdict};
+use machine::memory::{Far, Touch};
 
 /// No `call` leaves this on the stack, and a stray `ret` is unlikely to find it there.
 const RETURN_OFFSET: u16 = 0xFFFD;

@@ -10,9 +10,9 @@ use super::spec::{Case, Check, Event, Golden, Step};
 use super::state::Layout;
 use super::submission::Built;
 use crate::display::screenshot;
-use crate::machine::{Both, Limit, Watcher};
 use crate::session::{Ending, Progress, Session};
 use crate::trace::{Filter, Tracer};
+use machine::{Both, Limit, Watcher};
 
 /// More would only repeat what the first say.
 const MAX_FAILURES: usize = 20;

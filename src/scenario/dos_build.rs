@@ -11,8 +11,8 @@ use super::choose::files_below;
 use super::quoting::from_dos;
 use super::spec::{DosBuild, File, Scenario, Settings};
 use super::submission::Built;
-use crate::dos::Drive;
 use crate::session::{self, Body, Ending, Program, Progress, Session, Setup};
+use machine::dos::Drive;
 
 const TOOLS: &str = "C:\\TOOLS";
 /// Emulated, for each command.

@@ -9,10 +9,10 @@ use anyhow::{Context, Result, ensure};
 use super::expect::{Scene, by_line};
 use super::outcome::{Failure, Png};
 use super::spec::Golden;
-use crate::devices::vga::Frame;
 use crate::display::screenshot;
 use crate::session::{folder_of, read_input};
 use crate::trace::{Record, Sink};
+use machine::devices::vga::Frame;
 
 const MAX_TRACE_BYTES: usize = 16 << 20;
 /// Above any VGA mode.

@@ -8,8 +8,8 @@ use std::time::Duration;
 use regex_lite::Regex;
 
 use super::state::{Place, Register, Value, Values};
-use crate::machine::keys::Script;
-use crate::machine::{Capture, Config, Input, Limits};
+use machine::keys::Script;
+use machine::{Capture, Config, Input, Limits};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 const DEFAULT_OUTPUT_BYTES: u64 = 1 << 20;

@@ -3,9 +3,9 @@
 use anyhow::{Context, Result, ensure};
 
 use crate::check::Symbols;
-use crate::cpu::flags::{Flags, bit};
-use crate::cpu::{Cpu, Reg};
-use crate::memory::{Far, Linear, VIDEO_WINDOW};
+use machine::cpu::flags::{Flags, bit};
+use machine::cpu::{Cpu, Reg};
+use machine::memory::{Far, Linear, VIDEO_WINDOW};
 
 /// In the order of their numbers.
 const BYTE_REGISTERS: [&str; 8] = ["al", "cl", "dl", "bl", "ah", "ch", "dh", "bh"];
@@ -55,7 +55,7 @@ impl Register {
         matches!(self.part, Part::Word(reg) if Reg::SEGMENTS.contains(&reg))
     }
 
-    pub fn get(&self, regs: &crate::cpu::Registers) -> u32 {
+    pub fn get(&self, regs: &machine::cpu::Registers) -> u32 {
         match self.part {
             Part::Flag(bit) => (regs.flags.word(Default::default()) & bit != 0).into(),
             Part::Byte(reg) => regs.byte(reg).into(),

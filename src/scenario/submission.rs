@@ -8,10 +8,11 @@ use tempfile::TempDir;
 
 use super::spec::{File, Scenario, Settings};
 use super::{choose, dos_build};
-use crate::dos::{HostDrive, MemoryDrive};
 use crate::games;
+use crate::host::HostDrive;
 use crate::session::{self, Program, Setup, Target, folder_of};
 use assembler::Limits;
+use machine::dos::MemoryDrive;
 
 /// What NASM may spend on each source of someone else's.
 const SUBMISSION_LIMITS: Limits = Limits::SUBMISSION;

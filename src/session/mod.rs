@@ -19,10 +19,10 @@ pub use report::{Ending, Report, exit_code};
 pub use setup::Setup;
 
 use crate::check::{self, Checker, Finding, Symbols};
-use crate::devices::speaker::Sound;
-use crate::dos::MemoryDrive;
-use crate::machine::keys::Script;
-use crate::machine::{Both, Config, Input, Machine, Stop, Watcher};
+use machine::devices::speaker::Sound;
+use machine::dos::MemoryDrive;
+use machine::keys::Script;
+use machine::{Both, Config, Input, Machine, Stop, Watcher};
 
 /// Why [`Session::run`] returned.
 #[derive(Clone, Debug)]

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::Session;
 use crate::check::{Finding, Location};
-use crate::cpu::Reg;
-use crate::machine::{Fault, Limit, Machine};
+use machine::cpu::Reg;
+use machine::{Fault, Limit, Machine};
 
 const VERSION: u32 = 1;
 

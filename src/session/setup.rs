@@ -7,8 +7,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::locate::folder_of;
 use super::program::{Body, Program};
-use crate::dos::{Drive, HostDrive, Launch, MemoryDrive, Streams};
-use crate::machine::{Boot, Config};
+use crate::host::HostDrive;
+use machine::dos::{Drive, Launch, MemoryDrive, Streams};
+use machine::{Boot, Config};
 use text::cp437;
 
 pub struct Setup {

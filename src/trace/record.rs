@@ -5,8 +5,8 @@ use std::fmt::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
-use crate::cpu::{Model, Reg, Registers};
-use crate::memory::{Linear, Touch, VIDEO_WINDOW};
+use machine::cpu::{Model, Reg, Registers};
+use machine::memory::{Linear, Touch, VIDEO_WINDOW};
 use text::printable;
 
 pub const FORMAT: &str = "lab86-trace";

@@ -7,13 +7,13 @@ use iced_x86::{FlowControl, Instruction, Mnemonic};
 
 use super::record::{Kind, Record, hex};
 use super::services;
-use crate::bios::rom::Entry;
-use crate::bios::{Outcome, Wait};
 use crate::check::Symbols;
-use crate::cpu::describe::Disassembler;
-use crate::cpu::{Cause, Cpu, Interest, Observer, Registers, Verdict};
-use crate::machine::{ServiceEnd, Watcher};
-use crate::memory::{Far, Linear, ROM_AREA, Touch};
+use machine::bios::rom::Entry;
+use machine::bios::{Outcome, Wait};
+use machine::cpu::describe::Disassembler;
+use machine::cpu::{Cause, Cpu, Interest, Observer, Registers, Verdict};
+use machine::memory::{Far, Linear, ROM_AREA, Touch};
+use machine::{ServiceEnd, Watcher};
 
 const INT_OPCODE: u8 = 0xCD;
 

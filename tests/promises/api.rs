@@ -32,7 +32,12 @@ fn nothing_else_is_public() {
     // `fuzz` is compiled only for fuzzing and for the crate's own tests.
     assert_eq!(
         public,
-        ["pub mod fuzz;", "pub use bare::BareCpu;", "pub use cli::main;", "pub use cpu::Model;"]
+        [
+            "pub mod fuzz;",
+            "pub use cli::main;",
+            "pub use machine::BareCpu;",
+            "pub use machine::cpu::Model;"
+        ]
     );
 }
 

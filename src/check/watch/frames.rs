@@ -1,15 +1,15 @@
 //! Keeps the call stack through pushes, pops, calls, interrupts and returns.
 
-use crate::bios::rom::TRAPS;
 use crate::check::calls::{Entrance, Frame, Push};
 use crate::check::finding::Kind;
 use crate::check::returns::{self, Return, Way};
 use crate::check::stack_room::StackRoom;
 use crate::check::{Checker, handlers};
-use crate::cpu::{Cpu, decode};
-use crate::devices::pic::END_OF_INTERRUPT;
-use crate::memory::Far;
 use iced_x86::{Instruction, Mnemonic as N, OpKind, Register};
+use machine::bios::rom::TRAPS;
+use machine::cpu::{Cpu, decode};
+use machine::devices::pic::END_OF_INTERRUPT;
+use machine::memory::Far;
 
 impl Checker {
     #[inline]

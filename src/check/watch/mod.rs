@@ -9,11 +9,11 @@ use super::calls::Entrance;
 use super::returns::Way;
 use super::stack_room::StackRoom;
 use super::{Checker, addressing, divide, handlers, wandering};
-use crate::bios::rom::TRAPS;
-use crate::cpu::{Cause, Cpu, Interest, Observer, Verdict, vector};
-use crate::memory::{Far, Linear, Touch, mark};
 use assembler::Content;
 use iced_x86::{FlowControl, Instruction, Mnemonic as N, OpKind, Register};
+use machine::bios::rom::TRAPS;
+use machine::cpu::{Cause, Cpu, Interest, Observer, Verdict, vector};
+use machine::memory::{Far, Linear, Touch, mark};
 
 /// Whether the instruction may start a new stack. `mov sp, bp` only ends a routine.
 fn moves_the_stack(instruction: &Instruction) -> bool {

@@ -1,15 +1,15 @@
 //! Follows calls of the BIOS and DOS, and programs as they come and go.
 
-use crate::bios::Outcome;
-use crate::bios::rom::{Entry, TRAPS};
 use crate::check::calls::{Entrance, Frame};
 use crate::check::finding::Kind;
 use crate::check::stack_room::StackRoom;
 use crate::check::{Checker, services};
-use crate::cpu::{Cpu, Verdict};
-use crate::dos::Event;
-use crate::machine::{ServiceEnd, Watcher};
-use crate::memory::{Far, Linear};
+use machine::bios::Outcome;
+use machine::bios::rom::{Entry, TRAPS};
+use machine::cpu::{Cpu, Verdict};
+use machine::dos::Event;
+use machine::memory::{Far, Linear};
+use machine::{ServiceEnd, Watcher};
 
 const USER_TICK: u8 = 0x1C;
 

@@ -8,10 +8,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Adapter, Client, parse};
-use crate::cpu::Model;
 use crate::debugger::viewer::{Pace, Viewer};
 use crate::debugger::{Debugger, Launch};
-use crate::machine::{Config, DEFAULT_SPEED, KeySource, MAX_SPEED};
+use machine::cpu::Model;
+use machine::{Config, DEFAULT_SPEED, KeySource, MAX_SPEED};
 
 pub fn capabilities() -> Value {
     json!({
@@ -67,7 +67,7 @@ impl Options {
         };
         let speed = self.speed.map_or(DEFAULT_SPEED, NonZeroU32::get);
         ensure!(speed <= MAX_SPEED, "`speed` is at most {MAX_SPEED}");
-        let start = jiff::ZonedDateTime::now().datetime();
+        let start = crate::host::clock::now();
         let path = |path: &PathBuf| self.cwd.join(path);
         Ok(Launch {
             files: [program].into_iter().chain(&self.modules).map(path).collect(),

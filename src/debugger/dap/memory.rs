@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::Adapter;
 use crate::debugger::expression;
 use crate::debugger::place::far_address;
-use crate::memory::{Far, Linear, MEGABYTE};
+use machine::memory::{Far, Linear, MEGABYTE};
 
 /// The most instructions in one answer, and the furthest that they may start from the reference.
 const MAX_INSTRUCTIONS: u64 = 10_000;

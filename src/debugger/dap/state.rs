@@ -5,12 +5,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Adapter, THREAD, memory};
-use crate::cpu::{Model, Reg};
 use crate::debugger::Debugger;
 use crate::debugger::commands::split_word;
 use crate::debugger::place::{Block, FLAGS, Place, Register};
-use crate::machine::Capture;
-use crate::memory::{Far, Linear};
+use machine::Capture;
+use machine::cpu::{Model, Reg};
+use machine::memory::{Far, Linear};
 
 // The references of the scopes. That of an array is FIRST_ARRAY plus its place among the variables.
 const REGISTERS: u64 = 1;

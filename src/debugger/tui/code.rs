@@ -8,7 +8,7 @@ use super::theme;
 use crate::debugger::Debugger;
 use crate::debugger::breakpoints::Trigger;
 use crate::debugger::place::Register;
-use crate::memory::{Far, Linear};
+use machine::memory::{Far, Linear};
 use text::printable;
 
 const TAB_WIDTH: usize = 8;

@@ -10,7 +10,7 @@ use crate::debugger::commands::split_word;
 use crate::debugger::history::Change;
 use crate::debugger::motion::{Direction, Goal, Stride};
 use crate::display::terminal_keys;
-use crate::memory::Far;
+use machine::memory::Far;
 
 const PAGE: isize = 12;
 /// How many keys may wait for a step to end.

@@ -20,10 +20,10 @@ use super::Debugger;
 use super::motion::Halt;
 use super::place::Block;
 use super::viewer::{Pace, Request, Viewer};
-use crate::cpu::Cpu;
 use crate::display::raw_mode::RawMode;
-use crate::memory::Far;
 use code::Listing;
+use machine::cpu::Cpu;
+use machine::memory::Far;
 
 const FRAME: Duration = Duration::from_millis(20);
 /// How often a debugger at rest looks for a signal.

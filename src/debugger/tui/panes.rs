@@ -6,9 +6,9 @@ use ratatui::style::{Color, Modifier};
 use ratatui::text::{Line, Span};
 
 use super::{App, Pane, theme};
-use crate::cpu::Reg;
 use crate::debugger::place::{Block, FLAGS, Place, Register};
 use crate::display::cells::Grid;
+use machine::cpu::Reg;
 use text::cp437;
 use text::printable;
 

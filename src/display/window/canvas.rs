@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::devices::vga::Frame;
+use machine::devices::vga::Frame;
 
 #[derive(Default)]
 pub struct Canvas {

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{Command, Event};
-use crate::devices::keyboard::ScanCode;
-use crate::machine::Input;
-use crate::machine::keys::Keystroke;
+use machine::Input;
+use machine::devices::keyboard::ScanCode;
+use machine::keys::Keystroke;
 use text::cp437;
 
 const SHIFT: [u16; 2] = [0x2A, 0x36];

@@ -3,7 +3,7 @@
 
 use x11_dl::keysym::*;
 
-use crate::devices::keyboard::ScanCode;
+use machine::devices::keyboard::ScanCode;
 
 /// A server with a PC's key codes numbers the keys this much higher than their scan codes.
 const KEYCODE_OFFSET: u32 = 8;

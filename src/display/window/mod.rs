@@ -17,11 +17,11 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 
-use crate::devices::mouse::Report;
-use crate::devices::vga::Frame;
-use crate::machine::Input;
 use canvas::Canvas;
 use keyboard::{HostKey, Keyboard};
+use machine::Input;
+use machine::devices::mouse::Report;
+use machine::devices::vga::Frame;
 #[cfg(not(all(unix, not(target_os = "macos"))))]
 use portable::Surface;
 #[cfg(all(unix, not(target_os = "macos")))]

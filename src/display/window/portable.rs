@@ -11,8 +11,8 @@ use minifb::{InputCallback, Key, MouseButton, MouseMode};
 use super::HostEvent;
 use super::canvas::Canvas;
 use super::keyboard::HostKey;
-use crate::devices::keyboard::ScanCode;
-use crate::devices::mouse::button;
+use machine::devices::keyboard::ScanCode;
+use machine::devices::mouse::button;
 
 /// Runs of keys, each with the scan code of its first.
 #[rustfmt::skip]

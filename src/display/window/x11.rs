@@ -19,7 +19,7 @@ use x11_dl::xlib::{self, Display, XEvent, XKeyEvent, Xlib};
 use super::canvas::Canvas;
 use super::keyboard::HostKey;
 use super::{HostEvent, keysyms};
-use crate::devices::mouse::button;
+use machine::devices::mouse::button;
 
 const EVENTS: c_long = xlib::KeyPressMask
     | xlib::KeyReleaseMask

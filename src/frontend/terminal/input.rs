@@ -8,12 +8,12 @@ use crossterm::event::{
     KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
 
-use crate::devices::mouse::{Report, button};
 use crate::display::cells::Grid;
 use crate::display::terminal_keys;
 use crate::display::window::Event;
-use crate::machine::Input;
-use crate::machine::keys::Keystroke;
+use machine::Input;
+use machine::devices::mouse::{Report, button};
+use machine::keys::Keystroke;
 
 /// Longer than the gap between a held key's repeats.
 const HOLD: Duration = Duration::from_millis(60);

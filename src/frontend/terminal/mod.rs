@@ -13,12 +13,12 @@ use crossterm::{cursor, event, queue};
 
 use super::interactive::Console;
 use super::messages;
-use crate::devices::vga::FrameStamp;
 use crate::display::cells::{Cell, Grid};
 use crate::display::raw_mode::RawMode;
 use crate::display::window::Event;
-use crate::machine::Machine;
 use input::Inputs;
+use machine::Machine;
+use machine::devices::vga::FrameStamp;
 use paint::Depth;
 
 /// For a terminal that does not know its own.

@@ -6,11 +6,11 @@ mod replay;
 mod versus;
 
 use crate::check::{Checker, Symbols};
-use crate::cpu::Model;
-use crate::dos::{Launch, MemoryDrive, Streams};
-use crate::machine::keys::Script;
-use crate::machine::{Boot, Config, Machine, Stop};
 use assembler::{Build, Request};
+use machine::cpu::Model;
+use machine::dos::{Launch, MemoryDrive, Streams};
+use machine::keys::Script;
+use machine::{Boot, Config, Machine, Stop};
 use std::path::{Path, PathBuf};
 
 const LINES: [u16; 8] = [0x007, 0x038, 0x1C0, 0x049, 0x092, 0x124, 0x111, 0x054];
@@ -42,17 +42,14 @@ fn build_game(name: &str) -> Build {
 
 /// On an 8086, with no limit.
 fn load(image: &[u8], tail: &str) -> Machine {
-    let launch =
-        Launch::Program { name: "game.com".into(), image: image.to_vec(), tail: tail.into() };
-    let boot =
-        Boot::Dos { drive: Box::new(MemoryDrive::default()), streams: Streams::default(), launch };
+    let boot = Boot::alone(image.to_vec(), tail.as_bytes());
     Machine::new(&Config { model: Model::I8086, ..Config::default() }, boot).unwrap()
 }
 
 /// Types `keys`, and runs until the game wants more or ends.
 fn play(machine: &mut Machine, keys: &str) -> Stop {
     machine.type_keys(Script::parse(keys).unwrap());
-    machine.run_to_stop()
+    machine.run_to_stop(None)
 }
 
 /// What a program of `body` and a library file writes with `emit`, which takes DX and CX.
@@ -74,7 +71,7 @@ fn output_with(library: &str, body: &str) -> Vec<u8> {
         Boot::Dos { drive: Box::new(MemoryDrive::default()), streams, launch },
     )
     .unwrap();
-    assert!(matches!(machine.run_to_stop(), Stop::Exit(_)));
+    assert!(matches!(machine.run_to_stop(None), Stop::Exit(_)));
     machine.take_output()
 }
 
@@ -94,9 +91,8 @@ fn the_games_give_no_finding() {
         let mut checker =
             Checker::new(Symbols::new(Some(build.map), machine.image_base()), &mut machine);
         machine.type_keys(Script::parse(keys).unwrap());
-        let stop = std::iter::repeat_with(|| machine.run(u64::MAX, Some(&mut checker)))
-            .find(|stop| !matches!(stop, Stop::Budget));
-        assert!(matches!(stop, Some(Stop::Exit(0))), "{name}: {stop:?}");
+        let stop = machine.run_to_stop(Some(&mut checker));
+        assert!(matches!(stop, Stop::Exit(0)), "{name}: {stop:?}");
         assert_eq!((checker.findings(), machine.unsupported()), (&[][..], &[][..]), "{name}");
     }
 }

@@ -72,7 +72,7 @@ fn all_games_round_trip_through_their_codes() {
 
 fn answer(image: &[u8], tail: &str) -> (String, u8) {
     let mut machine = load(image, tail);
-    let Stop::Exit(code) = machine.run_to_stop() else { panic!("{tail} did not exit") };
+    let Stop::Exit(code) = machine.run_to_stop(None) else { panic!("{tail} did not exit") };
     assert!(machine.elapsed().as_secs() < 1);
     (machine.screen_text().trim().to_owned(), code)
 }

@@ -12,8 +12,8 @@ use super::outcome::Failure;
 use super::quoting::{from_dos, hex, quote};
 use super::spec::{Check, FileCheck, Pattern};
 use super::state::{Place, Register, Values};
-use crate::machine::Screen;
 use crate::session::Ending;
+use machine::Screen;
 
 /// A run at the end of a step.
 pub struct Scene<'a, 'case> {

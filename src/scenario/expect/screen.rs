@@ -1,11 +1,11 @@
 //! Expectations of the screen's text and pixels.
 
 use super::{by_line, in_text};
-use crate::devices::vga::Cell;
-use crate::machine::Screen;
 use crate::scenario::outcome::Failure;
 use crate::scenario::quoting::quote;
 use crate::scenario::spec::{Colour, Pattern, Position, Region};
+use machine::Screen;
+use machine::devices::vga::Cell;
 
 impl Position {
     /// Whether it needs more than the text of rows.

@@ -2,10 +2,10 @@
 
 use super::node::{Error, Node, Parsed, Table};
 use super::{Folder, expectations, settings, values};
-use crate::devices::keyboard::ScanCode;
-use crate::devices::mouse::Report;
-use crate::machine::{Input, KeySource};
 use crate::scenario::spec::{Call, Case, Check, Event, Settings, Step};
+use machine::devices::keyboard::ScanCode;
+use machine::devices::mouse::Report;
+use machine::{Input, KeySource};
 
 const STEP_KEYS: &[&str] = &["name", "keys", "run_for", "expect"];
 

@@ -5,11 +5,11 @@ use toml::de::DeValue;
 use super::Folder;
 use super::node::{Node, Parsed, Table};
 use super::values;
-use crate::calendar::DateTime;
-use crate::cpu::Model;
-use crate::dos::MemoryDrive;
-use crate::machine::{Capture, MAX_SPEED};
 use crate::scenario::spec::{File, Settings};
+use machine::calendar::DateTime;
+use machine::cpu::Model;
+use machine::dos::MemoryDrive;
+use machine::{Capture, MAX_SPEED};
 
 #[rustfmt::skip]
 pub const KEYS: &[&str] = &[

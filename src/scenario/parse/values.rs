@@ -7,9 +7,9 @@ use toml::de::DeValue;
 
 use super::Folder;
 use super::node::{Node, Parsed};
-use crate::machine::keys::{Script, parse_duration};
 use crate::scenario::spec::Colour;
 use crate::scenario::state::{Place, Register, Value, Values, fits};
+use machine::keys::{Script, parse_duration};
 use text::cp437;
 
 /// One segment.

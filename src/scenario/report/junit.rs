@@ -7,10 +7,10 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::terminal::details;
-use crate::calendar::DEFAULT_START;
 use crate::scenario::Results;
 use crate::scenario::outcome::Suite;
 use crate::scenario::quoting::markup;
+use machine::calendar::DEFAULT_START;
 
 pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>")?;

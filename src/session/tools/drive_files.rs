@@ -5,8 +5,8 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::dos::Dos;
 use assembler::Files;
+use machine::dos::Dos;
 
 /// What `C:\` is called in a real path.
 pub const ROOT: &str = "/";

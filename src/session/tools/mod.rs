@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::dos::{Dos, Tool, ToolRequest};
 use assembler::{Diagnostic, Options};
 use drive_files::DriveFiles;
+use machine::dos::{Dos, Tool, ToolRequest};
 
 /// What a tool made.
 struct Made {

@@ -1,7 +1,7 @@
 //! The words for the BIOS's and the mouse driver's services.
 
 use super::{bytes_from, quote};
-use crate::cpu::{Cpu, Reg, Registers};
+use machine::cpu::{Cpu, Reg, Registers};
 
 pub fn video(cpu: &Cpu) -> String {
     let regs = &cpu.regs;

@@ -1,8 +1,8 @@
 //! The words for the functions of INT 21h.
 
 use super::{counted, quote, terminated};
-use crate::cpu::{Cpu, Reg, Registers};
-use crate::dos::DosError;
+use machine::cpu::{Cpu, Reg, Registers};
+use machine::dos::DosError;
 
 pub fn request(cpu: &Cpu) -> String {
     let regs = &cpu.regs;

@@ -5,8 +5,8 @@
 mod bios;
 mod dos;
 
-use crate::cpu::{Cause, Cpu, Registers};
-use crate::memory::Far;
+use machine::cpu::{Cause, Cpu, Registers};
+use machine::memory::Far;
 use text::cp437;
 
 /// A longer string is cut short.

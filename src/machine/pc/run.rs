@@ -43,6 +43,16 @@ impl Machine {
         }
     }
 
+    /// Runs on for as long as it takes, so only for a machine that has limits or is known to stop.
+    pub fn run_to_stop(&mut self, mut watcher: Watching) -> Stop {
+        loop {
+            match self.run(u64::MAX, watcher.as_deref_mut()) {
+                Stop::Budget => {}
+                stop => return stop,
+            }
+        }
+    }
+
     /// Runs the next step alone.
     pub(super) fn step(&mut self, watcher: &mut dyn Watcher) -> Option<Box<Stop>> {
         self.turn(self.now() + 1, Some(watcher))

@@ -1,15 +1,17 @@
-//! Dates and times of day, as the CMOS clock, DOS and `--date` give them. No time zone applies.
+//! The host's clock and time zone.
 
-pub use jiff::civil::{Date, DateTime, Time};
-
-use jiff::tz::TimeZone;
 use std::sync::LazyLock;
 
-/// When a run starts unless it is told otherwise.
-pub const DEFAULT_START: DateTime = DateTime::constant(2000, 1, 1, 12, 0, 0, 0);
+use jiff::tz::TimeZone;
+use machine::calendar::DateTime;
+
+/// What the host's clock shows.
+pub fn now() -> DateTime {
+    zone().to_datetime(jiff::Timestamp::now())
+}
 
 /// The host's time zone, for the dates of its files and the start of a live run.
-pub fn host_zone() -> &'static TimeZone {
+pub fn zone() -> &'static TimeZone {
     static ZONE: LazyLock<TimeZone> = LazyLock::new(|| {
         // Finding the zone by its name scans the whole database, which takes longer than most runs.
         let file = std::env::var_os("TZ").is_none().then(|| std::fs::read("/etc/localtime").ok());

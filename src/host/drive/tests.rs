@@ -1,5 +1,6 @@
-use super::{Drive, HostDrive, JournalDrive, MemoryDrive, Stamp};
-use crate::dos::{DosError, DosPath};
+use super::HostDrive;
+use machine::dos::drive::{Drive, JournalDrive, MemoryDrive, Stamp};
+use machine::dos::{DosError, DosPath};
 use std::fs;
 use tempfile::TempDir;
 
@@ -86,25 +87,6 @@ fn links_that_leave_the_folder_and_special_files_are_not_there() {
         assert_eq!(drive.rename(&path("real"), &path(name)), Err(DosError::AccessDenied));
     }
     assert!(!outer.path().join("new").exists());
-}
-
-#[test]
-fn the_quota_comes_back_when_a_file_goes() {
-    let mut drive = MemoryDrive::default().with_quota(1000);
-    drive.create(&path("a"), NOW).unwrap();
-    assert_eq!(drive.write(&path("a"), 0, &[1; 600], NOW), Ok(488));
-    assert_eq!(drive.create(&path("b"), NOW), Err(DosError::DiskFull));
-    assert_eq!(drive.resize(&path("a"), u32::MAX, NOW), Err(DosError::DiskFull));
-    drive.remove(&path("a")).unwrap();
-    assert_eq!(drive.free_bytes(), 1000);
-}
-
-#[test]
-fn a_clone_in_memory_keeps_its_own_contents() {
-    let mut drive = MemoryDrive::default().with_files([("a", b"old".to_vec())]).unwrap();
-    let mut snapshot = drive.clone();
-    drive.write(&path("a"), 0, b"new", NOW).unwrap();
-    assert_eq!((text(&mut drive, "a"), text(&mut snapshot, "a")), ("new".into(), "old".into()));
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use super::{output_of, program, setup};
-use crate::machine::Stop;
+use crate::pc::Stop;
 
 /// Shrinks, and runs `name` by `function` with an empty tail.
 fn exec(name: &str, function: &str) -> String {
@@ -41,7 +41,7 @@ fn a_resident_program_serves_the_next_one() {
 
 #[test]
 fn an_overlay_is_loaded_where_the_caller_says() {
-    let run = setup().file("over.ovl", crate::machine::testing::assemble("mov ax, 55AAh | retf").image).run(
+    let run = setup().file("over.ovl", crate::pc::testing::assemble("mov ax, 55AAh | retf").image).run(
         "mov word [buffer], 5000h | mov bx, buffer | path 'over.ovl' | dos 4B03h | call 5000h:0 | show ax",
     );
     assert_eq!(run.output, "55AA");

@@ -1,7 +1,7 @@
 //! Modes, the renderer, and reading the screen back.
 
 use super::*;
-use crate::machine::{Capture, Limit};
+use crate::pc::{Capture, Limit};
 use std::time::Duration;
 
 const TYPE_HI: &str = "mov bx, 0Fh | mov ax, 0E48h | int 10h | mov al, 'i' | int 10h";
@@ -130,7 +130,7 @@ fn before_clear_gives_the_whole_picture_however_it_was_cleared() {
             &Config { capture_before_clear: true, ..config() },
             &format!("mov ax, {mode} | int 10h | {TYPE_HI} | {clear}"),
         );
-        machine.run_to_stop();
+        machine.run_to_stop(None);
         assert_eq!(
             (machine.screen(Capture::BeforeClear).text().as_str(), machine.screen_text().as_str()),
             ("Hi\n", ""),
@@ -144,7 +144,7 @@ fn a_loop_of_mode_sets_reaches_the_limit_on_work() {
     let mut machine = load(&config(), "again: mov ax, 13h | int 10h | jmp again");
     // Ten seconds allow 3.9 billion, most of which this test skips.
     machine.bios.work = 3_890_000_000;
-    let stop = machine.run_to_stop();
+    let stop = machine.run_to_stop(None);
     assert!(matches!(stop, Stop::Limit(Limit::Work)), "{stop:?}");
 }
 

@@ -1,7 +1,7 @@
 use super::{program, setup};
 use crate::dos::executable::Executable;
 use crate::dos::{Launch, LoadError};
-use crate::machine::testing::assemble;
+use crate::pc::testing::assemble;
 
 fn exe() -> Vec<u8> {
     assemble(

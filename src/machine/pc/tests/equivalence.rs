@@ -1,9 +1,9 @@
 //! Chains of cached ops, and single steps with nothing cached, must be the same machine.
 
 use crate::cpu::{Model, Observer};
-use crate::machine::keys::Script;
-use crate::machine::testing::{assemble, config, load, load_image};
-use crate::machine::{Config, Limits, Machine, Stop, Watcher};
+use crate::pc::keys::Script;
+use crate::pc::testing::{assemble, config, load, load_image};
+use crate::pc::{Config, Limits, Machine, Stop, Watcher};
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, TestRng, TestRunner};
 use std::sync::LazyLock;
@@ -87,7 +87,7 @@ fn cached_chains_and_single_steps_agree_on_random_programs() {
         let model = if is_8086 { Model::I8086 } else { Model::I386 };
         let mut chained = load_image(&Config { model, limits, ..Config::default() }, image);
         let mut stepped = chained.clone();
-        chained.run_to_stop();
+        chained.run_to_stop(None);
         step_without_a_cache(&mut stepped);
         prop_assert_eq!(
             (chained.instructions(), chained.now()),
@@ -126,7 +126,7 @@ fn counting_off_a_waiting_loop_gives_the_run_that_running_it_does() {
         let mut counted = load(&Config { limits, ..config() }, body);
         counted.type_keys(Script::parse("ab").unwrap());
         let mut run = counted.clone();
-        counted.run_to_stop();
+        counted.run_to_stop(None);
         while matches!(run.run(u64::MAX, Some(&mut Idle)), Stop::Budget) {}
         let state = |machine: &Machine| {
             (machine.now(), machine.cpu().regs, machine.devices.keyboard.polls, machine.bios.work)
@@ -166,7 +166,7 @@ fn string_instructions_on_video_memory_do_in_bulk_what_they_do_round_by_round() 
     {
         let mut bulk = load(&config(), &source(mode, segment, port, setting));
         let mut stepped = bulk.clone();
-        bulk.run_to_stop();
+        bulk.run_to_stop(None);
         stepped.run(u64::MAX, Some(&mut EveryStep));
         let is_same =
             (0..=0xFFFF).all(|address| bulk.vga().cell(address) == stepped.vga().cell(address));

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::cpu::Reg;
-use crate::machine::stop::FaultKind;
+use crate::pc::stop::FaultKind;
 
 #[test]
 fn movsw_copies_a_word_in_either_direction() {

@@ -3,7 +3,7 @@
 //! Names are given out in the sorted order of the host's, so they are the same in every run, and a
 //! file keeps its name for as long as it exists.
 
-use crate::dos::name::Name;
+use machine::dos::Name;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::Path;

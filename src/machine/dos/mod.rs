@@ -37,9 +37,10 @@ mod tables;
 mod tests;
 mod transfer;
 
-pub use drive::{Drive, HostDrive, JournalDrive, MemoryDrive};
-pub use error::DosError;
+pub use drive::{Drive, JournalDrive, MemoryDrive};
+pub use error::{DosError, DosResult};
 pub use executable::LoadError;
+pub use name::Name;
 pub use paths::DosPath;
 pub use shell::{Tool, ToolRequest};
 

@@ -1,8 +1,8 @@
 //! Key scripts, the keyboard BIOS, and when a run is waiting.
 
 use super::*;
-use crate::machine::keys::{Keystroke, Script};
-use crate::machine::{KeySource, Limit};
+use crate::pc::keys::{Keystroke, Script};
+use crate::pc::{KeySource, Limit};
 use std::time::Duration;
 
 /// The words that INT 16h function `ah` gives for `keys`.
@@ -86,13 +86,13 @@ fn polling_while_drawing_or_not_polling_runs_to_the_limit() {
 fn keys_on_demand_are_asked_for_only_when_wanted() {
     let on_demand = Config { keys: KeySource::OnDemand, ..config() };
     assert!(matches!(
-        load(&on_demand, "mov cx, 9 | again: hlt | loop again").run_to_stop(),
+        load(&on_demand, "mov cx, 9 | again: hlt | loop again").run_to_stop(None),
         Stop::Exit(_)
     ));
     let mut machine = load(&on_demand, "xor ah, ah | int 16h");
-    assert!(matches!(machine.run_to_stop(), Stop::WantsKeys));
+    assert!(matches!(machine.run_to_stop(None), Stop::WantsKeys));
     machine.type_keys(Script::literal(b"xy"));
-    assert!(matches!(machine.run_to_stop(), Stop::Exit(b'x')));
+    assert!(matches!(machine.run_to_stop(None), Stop::Exit(b'x')));
     assert_eq!(machine.keys_left(), 1);
 }
 

@@ -1,5 +1,5 @@
 use super::{output_of, setup};
-use crate::machine::Stop;
+use crate::pc::Stop;
 
 const READ_LINE: &str = "mov word [buffer], 5 | mov dx, buffer | dos 0A00h";
 

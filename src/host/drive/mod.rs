@@ -3,13 +3,15 @@
 //! A guest's path never reaches the host: each name is looked up in its folder's listing. Only plain
 //! files and folders show, and links to those if they lie inside the root.
 
-use super::folder::Folder;
-use super::{DirEntry, Drive, MAX_FILE_SIZE, Stamp, attribute};
-use crate::calendar::host_zone;
-use crate::dos::error::{DosError, DosResult};
-use crate::dos::name::Name;
-use crate::dos::paths::DosPath;
+mod folder;
+#[cfg(test)]
+mod tests;
+
+use super::clock::zone;
+use folder::Folder;
 use jiff::Timestamp;
+use machine::dos::drive::{DirEntry, Drive, MAX_FILE_SIZE, Stamp, attribute};
+use machine::dos::{DosError, DosPath, DosResult, Name};
 use std::collections::BTreeMap;
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
@@ -40,19 +42,6 @@ struct Found {
     link: PathBuf,
     target: PathBuf,
     metadata: Metadata,
-}
-
-impl From<io::Error> for DosError {
-    fn from(error: io::Error) -> Self {
-        match error.kind() {
-            ErrorKind::NotFound => Self::FileNotFound,
-            ErrorKind::NotADirectory => Self::PathNotFound,
-            ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
-                Self::DiskFull
-            }
-            _ => Self::AccessDenied,
-        }
-    }
 }
 
 impl HostDrive {
@@ -168,7 +157,7 @@ fn is_safe_on_host(name: Name) -> bool {
 }
 
 fn local_stamp(time: SystemTime) -> Stamp {
-    host_zone().to_datetime(Timestamp::try_from(time).unwrap_or_default()).into()
+    zone().to_datetime(Timestamp::try_from(time).unwrap_or_default()).into()
 }
 
 fn set_read_only(found: &Found, read_only: bool) -> io::Result<()> {
@@ -274,9 +263,7 @@ impl Drive for HostDrive {
     fn set_stamp(&mut self, path: &DosPath, stamp: Stamp) -> DosResult {
         // Windows sets times only through a handle that may write; Unix, through any of the owner's.
         let file = self.open(path, cfg!(windows))?;
-        if let Some(time) =
-            stamp.to_date_time().and_then(|time| host_zone().to_timestamp(time).ok())
-        {
+        if let Some(time) = stamp.to_date_time().and_then(|time| zone().to_timestamp(time).ok()) {
             file.set_modified(
                 SystemTime::UNIX_EPOCH + Duration::from_secs(time.as_second().unsigned_abs()),
             )?;

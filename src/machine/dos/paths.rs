@@ -42,7 +42,7 @@ impl DosPath {
         Self([&self.0[..], &[name]].concat())
     }
 
-    pub(super) fn starts_with(&self, directory: &Self) -> bool {
+    pub fn starts_with(&self, directory: &Self) -> bool {
         self.0.starts_with(&directory.0)
     }
 
@@ -51,7 +51,7 @@ impl DosPath {
     }
 
     /// Where this path leads once `from` has been renamed to `to`.
-    pub(super) fn follow_rename(&mut self, from: &Self, to: &Self) {
+    pub fn follow_rename(&mut self, from: &Self, to: &Self) {
         if self.starts_with(from) {
             self.0.splice(..from.0.len(), to.0.iter().copied());
         }
@@ -64,7 +64,7 @@ impl DosPath {
     }
 
     /// Where `text` leads from this directory. Its last name may be a pattern.
-    pub(super) fn follow(&self, text: &[u8]) -> DosResult<Self> {
+    pub fn follow(&self, text: &[u8]) -> DosResult<Self> {
         self.follow_with(text, |_, part| Name::parse(part))
     }
 

@@ -1,8 +1,7 @@
 //! For tests: a few lines of assembly, built and run.
 
 use super::keys::Script;
-use super::{Boot, Capture, Config, Limits, Machine, Stop};
-use crate::dos::{Launch, MemoryDrive, Streams};
+use super::{Boot, Config, Limits, Machine, Stop};
 use assembler::Request;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -32,31 +31,13 @@ pub fn load(config: &Config, body: &str) -> Machine {
 }
 
 pub fn load_image(config: &Config, image: Vec<u8>) -> Machine {
-    let launch = Launch::Program { name: "test.com".into(), image, tail: Vec::new() };
-    let streams = Streams { stdin: None, redirect_stdout: false };
-    Machine::new(config, Boot::Dos { drive: Box::new(MemoryDrive::default()), streams, launch })
-        .unwrap()
+    Machine::new(config, Boot::alone(image, b"")).unwrap()
 }
 
 /// Runs `body`, typing `keys`.
 pub fn run(body: &str, keys: &str) -> (Machine, Stop) {
     let mut machine = load(&config(), body);
     machine.type_keys(Script::parse(keys).unwrap());
-    let stop = machine.run_to_stop();
+    let stop = machine.run_to_stop(None);
     (machine, stop)
-}
-
-impl Machine {
-    pub fn run_to_stop(&mut self) -> Stop {
-        loop {
-            match self.run(u64::MAX, None) {
-                Stop::Budget => {}
-                stop => return stop,
-            }
-        }
-    }
-
-    pub fn screen_text(&self) -> String {
-        self.screen(Capture::Last).text()
-    }
 }

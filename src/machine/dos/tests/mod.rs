@@ -7,9 +7,9 @@ mod processes;
 mod shell;
 
 use super::{Launch, MemoryDrive, Streams};
-use crate::machine::keys::Script;
-use crate::machine::testing::{assemble, config};
-use crate::machine::{Boot, Machine, Stop};
+use crate::pc::keys::Script;
+use crate::pc::testing::{assemble, config};
+use crate::pc::{Boot, Machine, Stop};
 
 /// `dos AX` calls DOS, and `path NAME` points DS:DX at a name. `show WORD` and `dump AT, COUNT`
 /// print in hexadecimal; `result` prints AX, after a `!` if carry is set.
@@ -124,7 +124,7 @@ impl Setup {
 
 impl Run {
     fn of(mut machine: Machine) -> Self {
-        let stop = machine.run_to_stop();
+        let stop = machine.run_to_stop(None);
         let output = machine.take_output().into_iter().map(char::from).collect::<String>();
         Self { machine, stop, output: output.trim_end_matches(' ').to_owned() }
     }

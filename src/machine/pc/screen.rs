@@ -54,6 +54,11 @@ impl Machine {
         video::current_mode(&self.cpu.memory)
     }
 
+    /// What is on the screen now.
+    pub fn screen_text(&self) -> String {
+        self.screen(Capture::Last).text()
+    }
+
     pub fn screen(&self, capture: Capture) -> Screen {
         let earlier = (capture == Capture::BeforeClear).then(|| self.vga().last_drawn()).flatten();
         let vga = earlier.unwrap_or_else(|| self.vga().clone());

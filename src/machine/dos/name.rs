@@ -27,7 +27,7 @@ pub(super) fn fill_field(field: &mut [u8], text: &[u8]) {
 }
 
 impl Name {
-    pub(super) const BLANK: Self = Self(*b"           ");
+    pub const BLANK: Self = Self(*b"           ");
     pub(super) const ANY: Self = Self(*b"???????????");
     pub(super) const DOT: Self = Self(*b".          ");
     pub(super) const DOT_DOT: Self = Self(*b"..         ");
@@ -52,13 +52,13 @@ impl Name {
         name
     }
 
-    pub(super) fn is_well_formed(&self) -> bool {
+    pub fn is_well_formed(&self) -> bool {
         let allowed = |&byte: &u8| is_name_character(byte) || byte == b' ' || byte == b'?';
         self.0[0] != b' ' && self.0.iter().all(allowed)
     }
 
     /// The host's name itself, if it fits 8.3.
-    pub(super) fn from_host(host: &str) -> Option<Self> {
+    pub fn from_host(host: &str) -> Option<Self> {
         let bytes: Vec<u8> = host.chars().map(cp437::from_char).collect::<Option<_>>()?;
         let name = Self::parse(&bytes).filter(|name| !name.is_pattern())?;
         let is_whole = name.to_bytes().len() == bytes.len() && !bytes.contains(&b' ');
@@ -66,7 +66,7 @@ impl Name {
     }
 
     /// `NAME~1.EXT`, `NAME~2.EXT` and so on: the names that may stand for `host`.
-    pub(super) fn aliases(host: &str) -> impl Iterator<Item = Self> + use<> {
+    pub fn aliases(host: &str) -> impl Iterator<Item = Self> + use<> {
         let squeeze = |part: &str| -> Vec<u8> {
             let kept = part.chars().filter(|c| !matches!(c, ' ' | '.'));
             kept.map(|c| {
@@ -84,7 +84,7 @@ impl Name {
         })
     }
 
-    pub(super) fn stem(&self) -> &[u8] {
+    pub fn stem(&self) -> &[u8] {
         self.0[..STEM].trim_ascii_end()
     }
 
@@ -96,11 +96,11 @@ impl Name {
         Self::join(self.stem(), extension)
     }
 
-    pub(super) fn is_pattern(&self) -> bool {
+    pub fn is_pattern(&self) -> bool {
         self.0.contains(&b'?')
     }
 
-    pub(super) fn is_device(&self) -> bool {
+    pub fn is_device(&self) -> bool {
         matches!(
             self.stem(),
             b"CON"

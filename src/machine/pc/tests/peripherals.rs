@@ -1,8 +1,8 @@
 //! The clock, the mouse and the disk.
 
 use super::*;
-use crate::machine::Boot;
-use crate::machine::testing::assemble;
+use crate::pc::Boot;
+use crate::pc::testing::assemble;
 
 #[test]
 fn the_clocks_start_at_the_set_date() {
@@ -51,6 +51,6 @@ fn a_boot_sector_can_write_and_read_the_disk() {
     let source = "org 7C00h | mov ax, 0301h | mov cx, 0105h | mov dh, 1 | mov bx, 7C00h | int 13h | mov ax, 0201h | mov bx, 9000h | int 13h \
         | mov si, [91FEh] | mov cl, 19 | mov ax, 0201h | int 13h | ud2 | times 510 - ($ - $$) db 0 | dw 0AA55h";
     let mut machine = Machine::new(&config(), Boot::Disk(assemble(source).image)).unwrap();
-    let Stop::Fault(fault) = machine.run_to_stop() else { panic!() };
+    let Stop::Fault(fault) = machine.run_to_stop(None) else { panic!() };
     assert_eq!((fault.regs.si(), fault.regs.ah(), fault.regs.flags.carry), (0xAA55, 4, true));
 }

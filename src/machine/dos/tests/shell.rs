@@ -1,6 +1,6 @@
 use super::{Run, program, setup};
 use crate::dos::{Launch, Tool};
-use crate::machine::{Limit, Stop};
+use crate::pc::{Limit, Stop};
 
 fn batch(text: &str) -> super::Setup {
     setup().file("go.bat", format!("@echo off\r\n{}", text.replace(" // ", "\r\n")))

@@ -91,6 +91,14 @@ pub enum Boot {
     Disk(Vec<u8>),
 }
 
+impl Boot {
+    /// A .com or .exe with these arguments, and an empty drive.
+    pub fn alone(image: Vec<u8>, tail: &[u8]) -> Self {
+        let launch = Launch::Program { name: "test.com".into(), image, tail: tail.to_vec() };
+        Self::Dos { drive: Box::new(MemoryDrive::default()), streams: Streams::default(), launch }
+    }
+}
+
 /// Something that the user does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {

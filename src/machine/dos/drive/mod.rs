@@ -3,14 +3,11 @@
 //! A drive has no open files: each request names its path and offset. That lets a machine be
 //! cloned at any moment, and makes a journal of answers enough to replay a run.
 
-mod folder;
-mod host;
 mod journal;
 mod memory;
 #[cfg(test)]
 mod tests;
 
-pub use host::HostDrive;
 pub use journal::JournalDrive;
 pub use memory::MemoryDrive;
 

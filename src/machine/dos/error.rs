@@ -1,6 +1,7 @@
 //! DOS's error codes, as AX and AH=59h give them.
 
 use std::fmt;
+use std::io::{self, ErrorKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u16)]
@@ -99,3 +100,16 @@ impl fmt::Display for DosError {
 }
 
 impl std::error::Error for DosError {}
+
+impl From<io::Error> for DosError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            ErrorKind::NotFound => Self::FileNotFound,
+            ErrorKind::NotADirectory => Self::PathNotFound,
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
+                Self::DiskFull
+            }
+            _ => Self::AccessDenied,
+        }
+    }
+}

@@ -1,0 +1,4 @@
+pub mod clock;
+mod drive;
+
+pub use drive::HostDrive;

@@ -1,0 +1,13 @@
+//! A real-mode PC with DOS, as one deterministic value. It knows nothing of source code or of a host.
+
+mod bare;
+pub mod bios;
+pub mod calendar;
+pub mod cpu;
+pub mod devices;
+pub mod dos;
+pub mod memory;
+mod pc;
+
+pub use bare::BareCpu;
+pub use pc::*;
