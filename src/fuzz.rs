@@ -7,7 +7,7 @@ use crate::check::{Checker, Symbols};
 use crate::host::HostDrive;
 use assembler::{LinkFormat, Module, link};
 use machine::cpu::Model;
-use machine::dos::{Drive, Launch, MemoryDrive, Streams};
+use machine::dos::{Drive, MemoryDrive, Startup, Streams};
 use machine::keys::Script;
 use machine::{Boot, Capture, Config, Limits, Machine, Stop};
 use std::time::Duration;
@@ -22,8 +22,11 @@ const IN_AL_DX: u8 = 0xEC;
 const OUT_DX_AX: u8 = 0xEF;
 
 fn config(model: Model) -> Config {
-    let limits =
-        Limits { instructions: Some(STEPS), time: Some(Duration::from_secs(2)), output: None };
+    let limits = Limits {
+        instructions: Some(STEPS),
+        time: Some(Duration::from_secs(2)),
+        ..Limits::default()
+    };
     Config { model, limits, ..Config::default() }
 }
 
@@ -36,12 +39,12 @@ fn drive_with(name: &str, contents: &[u8]) -> Box<dyn Drive> {
     Box::new(MemoryDrive::default().with_quota(1 << 20).with_files(files).expect("the files fit"))
 }
 
-fn start(config: &Config, drive: Box<dyn Drive>, launch: Launch) -> Option<Machine> {
+fn start(config: &Config, drive: Box<dyn Drive>, launch: Startup) -> Option<Machine> {
     Machine::new(config, Boot::Dos { drive, streams: Streams::default(), launch }).ok()
 }
 
-fn program(image: &[u8]) -> Launch {
-    Launch::Program {
+fn program(image: &[u8]) -> Startup {
+    Startup::Program {
         name: "FUZZ.COM".into(),
         image: image.to_vec(),
         tail: b" dir\\data.txt *.*".to_vec(),
@@ -83,7 +86,7 @@ pub fn key_script(bytes: &[u8]) {
     let script =
         Script::parse(&String::from_utf8_lossy(bytes)).unwrap_or_else(|_| Script::literal(bytes));
     if let Some(mut machine) =
-        start(&config(Model::I386), drive_with("A.TXT", b""), Launch::Shell { commands: None })
+        start(&config(Model::I386), drive_with("A.TXT", b""), Startup::Shell { commands: None })
     {
         machine.type_keys(script);
         machine.run(machine.timebase().ms(5000), None);
@@ -95,7 +98,7 @@ pub fn scenario(bytes: &[u8]) {
 }
 
 pub fn batch_file(bytes: &[u8]) {
-    let launch = Launch::Shell { commands: Some(vec!["fuzz one two".into()]) };
+    let launch = Startup::Shell { commands: Some(vec!["fuzz one two".into()]) };
     if let Some(mut machine) = start(&config(Model::I386), drive_with("FUZZ.BAT", bytes), launch) {
         machine.run(500, None);
     }

@@ -23,7 +23,7 @@ pub enum Entrance {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Frame {
+pub struct CallFrame {
     pub entrance: Entrance,
     /// The `call` or `int`, or the instruction that was interrupted.
     pub caller: Far,
@@ -43,7 +43,7 @@ pub struct Frame {
     pub(super) acknowledged: bool,
 }
 
-impl Frame {
+impl CallFrame {
     #[inline]
     pub(super) fn new(
         entrance: Entrance,
@@ -85,7 +85,7 @@ pub(super) struct Push {
 #[derive(Clone, Debug)]
 pub struct CallStack {
     /// The innermost is last.
-    pub(super) frames: Vec<Frame>,
+    pub(super) frames: Vec<CallFrame>,
     pushes: Box<[Push; PUSHES]>,
 }
 
@@ -97,15 +97,15 @@ impl Default for CallStack {
 
 impl CallStack {
     /// The routines that are running, innermost first, given where the stack now is.
-    pub fn live(&self, top: Far) -> impl Iterator<Item = &Frame> {
-        let is_live = move |frame: &&Frame| {
+    pub fn live(&self, top: Far) -> impl Iterator<Item = &CallFrame> {
+        let is_live = move |frame: &&CallFrame| {
             frame.slot.segment != top.segment || frame.slot.offset >= top.offset
         };
         self.frames.iter().rev().filter(is_live).filter(|frame| frame.entrance != Entrance::Start)
     }
 
     #[inline]
-    pub(super) fn enter(&mut self, frame: Frame) {
+    pub(super) fn enter(&mut self, frame: CallFrame) {
         // A frame at or below the new one was left without a return.
         while self.frames.last().is_some_and(|old| {
             old.slot.segment == frame.slot.segment && old.slot.offset <= frame.slot.offset

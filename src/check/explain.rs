@@ -7,7 +7,7 @@ use iced_x86::{FlowControl, Instruction};
 use machine::bios::rom::TRAPS;
 use machine::cpu::{Cpu, Interest, Observer, Verdict, decode};
 use machine::memory::{Far, Linear};
-use machine::{Limits, Machine, Stop, Watcher};
+use machine::{Limits, Machine, Monitor, Stop};
 use std::collections::BTreeMap;
 
 const SHOWN_CALLS: usize = 12;
@@ -105,7 +105,7 @@ impl Observer for Visits {
     }
 }
 
-impl Watcher for Visits {}
+impl Monitor for Visits {}
 
 fn loop_lines(machine: &Machine, symbols: &Symbols) -> Vec<String> {
     let mut copy = machine.rehearsal();

@@ -1,6 +1,6 @@
 //! Bugs of interrupt handlers: `missing-eoi`, `handler-clobbers-register` and `vector-not-restored`.
 
-use super::calls::{Entrance, Frame};
+use super::calls::{CallFrame, Entrance};
 use super::finding::{Bug, Kind};
 use super::origins;
 use super::symbols::Symbols;
@@ -16,7 +16,7 @@ pub const VECTOR_TABLE: Range<Linear> = 0..0x400;
 pub fn check_return(
     symbols: &Symbols,
     cpu: &Cpu,
-    frame: &Frame,
+    frame: &CallFrame,
     entry: Linear,
     last: Linear,
 ) -> impl Iterator<Item = Bug> {

@@ -1,7 +1,7 @@
-//! Findings: watches a run, and names each bug with its source line. It never changes the run.
+//! Findings: monitors a run, and names each bug with its source line. It never changes the run.
 //!
 //! A false alarm costs more than a miss, so each kind's file says which honest tricks it lets pass.
-//! [`watch`] hands the machine's events to those files.
+//! [`hooks`] hands the machine's events to those files.
 
 mod addressing;
 mod calls;
@@ -9,6 +9,7 @@ mod divide;
 mod explain;
 mod finding;
 mod handlers;
+mod hooks;
 mod later_chips;
 mod origins;
 mod returns;
@@ -21,9 +22,8 @@ mod symbols;
 mod tests;
 mod undefined;
 mod wandering;
-mod watch;
 
-pub use calls::{CallStack, Entrance, Frame};
+pub use calls::{CallFrame, CallStack, Entrance};
 pub use explain::explain;
 pub use finding::Finding;
 pub use symbols::{Location, Symbols};
@@ -49,9 +49,9 @@ pub struct Checker {
     com_psp: Option<u16>,
     has_dos: bool,
     strings: strings::Strings,
-    processes: Vec<watch::Process>,
-    service: watch::Service,
-    /// The last call, return or watched jump, and the step after it.
+    processes: Vec<hooks::Process>,
+    service: hooks::ServiceInHand,
+    /// The last call, return or monitored jump, and the step after it.
     transfer: (Linear, u64),
     /// The first instruction of the guest's code in the last hardware interrupt.
     handler_entry: Linear,
@@ -90,7 +90,7 @@ impl Checker {
             processes: Vec::new(),
             has_dos: machine.dos().is_some(),
             strings: strings::Strings::default(),
-            service: watch::Service::default(),
+            service: hooks::ServiceInHand::default(),
             transfer: (0, u64::MAX),
             handler_entry: 0,
             interrupted_transfer: None,
@@ -103,7 +103,7 @@ impl Checker {
         checker
     }
 
-    /// Marks the memory that the checker watches, which a clone of a machine leaves out.
+    /// Marks the memory that the checker monitors, which a clone of a machine leaves out.
     pub fn attach(&self, machine: &mut Machine) {
         machine.forget_decoded_code();
         let memory = &mut machine.cpu_mut().memory;

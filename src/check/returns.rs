@@ -3,7 +3,7 @@
 //! Many honest tricks do just that, so the question asked is whether the program can have meant to
 //! go where it went.
 
-use super::calls::{CallStack, Entrance, Frame, Push};
+use super::calls::{CallFrame, CallStack, Entrance, Push};
 use super::finding::{Bug, Kind};
 use super::symbols::Symbols;
 use assembler::Content;
@@ -79,7 +79,7 @@ fn starts_instruction(symbols: &Symbols, target: Far) -> bool {
 }
 
 /// The stack is balanced, but the return may be of the wrong sort, or its address overwritten.
-fn at_its_slot(symbols: &Symbols, frame: &Frame, this: Return) -> Option<Bug> {
+fn at_its_slot(symbols: &Symbols, frame: &CallFrame, this: Return) -> Option<Bug> {
     if this.target.offset != frame.return_to.offset {
         let bug = || {
             let what =
@@ -118,7 +118,12 @@ fn at_its_slot(symbols: &Symbols, frame: &Frame, this: Return) -> Option<Bug> {
 }
 
 /// Something lies on top of the return address: a forgotten pop, or a push meant as a jump.
-fn left_over(symbols: &Symbols, frame: &Frame, push: Option<Push>, this: Return) -> Option<Bug> {
+fn left_over(
+    symbols: &Symbols,
+    frame: &CallFrame,
+    push: Option<Push>,
+    this: Return,
+) -> Option<Bug> {
     let is_meant = match push {
         None => {
             !symbols.has_source()
@@ -168,7 +173,7 @@ fn left_over(symbols: &Symbols, frame: &Frame, push: Option<Push>, this: Return)
 fn taken_too_much(
     symbols: &Symbols,
     calls: &CallStack,
-    frame: &Frame,
+    frame: &CallFrame,
     this: Return,
 ) -> Option<Bug> {
     let outer = calls.depth_of(this.slot).map(|depth| &calls.frames[depth]);

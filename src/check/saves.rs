@@ -1,6 +1,6 @@
 //! `swapped-pops`: a routine that restores its saved registers into each other's places.
 
-use super::calls::{Frame, Push};
+use super::calls::{CallFrame, Push};
 use super::finding::{Bug, Kind};
 use machine::cpu::{Reg, Registers};
 use machine::memory::{Far, Linear};
@@ -26,7 +26,7 @@ pub struct Saves {
 
 impl Saves {
     #[inline]
-    pub fn popped(&mut self, frame: &Frame, push: Push, into: Reg, at: Linear, step: u64) {
+    pub fn popped(&mut self, frame: &CallFrame, push: Push, into: Reg, at: Linear, step: u64) {
         if let Some(from) =
             push.register.filter(|&from| from != into && push.saves && push.step > frame.entered)
         {
@@ -43,7 +43,7 @@ impl Saves {
     }
 
     /// The routine of `frame` has returned, leaving `regs`.
-    pub fn returned(&mut self, frame: &Frame, regs: &Registers) -> Option<Bug> {
+    pub fn returned(&mut self, frame: &CallFrame, regs: &Registers) -> Option<Bug> {
         let mut own: Vec<_> =
             self.crossings.extract_if(.., |crossing| crossing.frame == frame.slot).collect();
         own.retain(|crossing| {

@@ -4,19 +4,19 @@ use super::finding::{Bug, Kind};
 use super::origins;
 use super::symbols::Symbols;
 use iced_x86::Register;
-use machine::bios::video::{self, Mode};
+use machine::bios::video::{self, VideoMode};
 use machine::cpu::Cpu;
 use machine::memory::Linear;
 
 /// Whether INT 10h AH=0Ch or 0Dh is about to reach outside the mode.
 #[inline]
 pub fn is_off_screen(cpu: &Cpu) -> bool {
-    let mode = Mode::current(&cpu.memory);
+    let mode = VideoMode::current(&cpu.memory);
     mode.is_text() || cpu.regs.cx() >= mode.width || cpu.regs.dx() >= mode.height
 }
 
 pub fn off_screen_pixel(symbols: &Symbols, cpu: &Cpu, at: Linear) -> Bug {
-    let (mode, number) = (Mode::current(&cpu.memory), video::current_mode(&cpu.memory));
+    let (mode, number) = (VideoMode::current(&cpu.memory), video::current_mode(&cpu.memory));
     if mode.is_text() {
         let message = format!("mode {number:02X}h is a text mode, and has no pixels");
         return Bug::new(

@@ -19,7 +19,7 @@ use std::ops::Range;
 const PATIENCE: u64 = 500;
 /// How many steps are followed in all, so that a program that shuffles unwritten bytes stays fast.
 const TOTAL_PATIENCE: u64 = 2_000_000;
-const WATCH: u8 = mark::CHECK_READ | mark::CHECK_WRITE;
+const CHECKED: u8 = mark::CHECK_READ | mark::CHECK_WRITE;
 
 /// For each byte of a value, the reserved byte that it came from, if it is in doubt.
 type Doubt = [Option<Linear>; 4];
@@ -60,7 +60,7 @@ impl Undefined {
             .map(|(address, _)| address);
         unwritten
             .chain(self.copies.keys().copied())
-            .for_each(|address| memory.add_marks(address..address + 1, WATCH));
+            .for_each(|address| memory.add_marks(address..address + 1, CHECKED));
     }
 
     #[inline]
@@ -82,10 +82,10 @@ impl Undefined {
         match source {
             Some(source) => {
                 self.copies.insert(address, source);
-                memory.add_marks(address..address + 1, WATCH);
+                memory.add_marks(address..address + 1, CHECKED);
             }
             None if self.copies.remove(&address).is_some() || was_unwritten => {
-                memory.remove_marks(address..address + 1, WATCH)
+                memory.remove_marks(address..address + 1, CHECKED)
             }
             None => {}
         }

@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 
 use super::values::{self, Speed};
 use crate::frontend::{self, Frontend, Outputs};
-use crate::trace;
+use crate::{host, trace};
 use machine::calendar::{DEFAULT_START, DateTime};
 use machine::cpu::Model;
 use machine::{Capture, Config, KeySource, Limits};
@@ -73,6 +73,12 @@ pub struct MachineOptions {
     /// Stop after this many bytes of standard output; 0 for no limit [default: 128 MiB headless]
     #[arg(long, value_name = "BYTES", value_parser = values::count)]
     max_output: Option<u64>,
+    /// Stop before drive C: grows by more than this; 0 for no limit [default: 256 MiB]
+    #[arg(long, value_name = "BYTES", value_parser = values::count)]
+    max_disk: Option<u64>,
+    /// Stop before drive C: gains more files and folders than this; 0 for no limit [default: 10000]
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    max_files: Option<u64>,
     /// The starting date and time [default: the host's, or 2000-01-01 12:00 headless]
     #[arg(long, value_name = "WHEN", value_parser = values::date)]
     date: Option<DateTime>,
@@ -92,7 +98,7 @@ impl MachineOptions {
             speed: self.speed.steps_per_ms,
             start: self
                 .date
-                .unwrap_or_else(|| if is_live { crate::host::clock::now() } else { DEFAULT_START }),
+                .unwrap_or_else(|| if is_live { host::clock::now() } else { DEFAULT_START }),
             limits: Limits {
                 instructions: self.max_instructions.filter(|&count| count != 0),
                 time: time.filter(|time| !time.is_zero()),
@@ -100,6 +106,7 @@ impl MachineOptions {
                     .max_output
                     .or((!is_live).then_some(HEADLESS_OUTPUT_LIMIT))
                     .filter(|&bytes| bytes != 0),
+                disk: host::disk_cap(self.max_disk, self.max_files),
             },
             keys,
             ..Config::default()

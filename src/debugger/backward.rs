@@ -8,7 +8,7 @@ use super::place::{Place, is_service};
 use super::probes::{Sighting, Sought};
 use crate::check::Entrance;
 use crate::session::Progress;
-use machine::Watcher;
+use machine::Monitor;
 use machine::memory::Far;
 
 /// The steps in the first stretch that is looked at one by one, and in one that takes a moment.
@@ -191,9 +191,9 @@ impl Debugger {
         tripwire.hit.take()
     }
 
-    fn replay_to(&mut self, end: u64, watcher: &mut dyn Watcher) {
+    fn replay_to(&mut self, end: u64, monitor: &mut dyn Monitor) {
         while self.now() < end
-            && !matches!(self.history.run(end, Some(watcher)), Progress::Ended(_))
+            && !matches!(self.history.run(end, Some(monitor)), Progress::Ended(_))
         {}
     }
 

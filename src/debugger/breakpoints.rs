@@ -1,4 +1,4 @@
-//! Breakpoints on code, services and memory, and the watcher that notices them at full speed.
+//! Breakpoints on code, services and memory, and the monitor that notices them at full speed.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use super::probes::pause_if;
 use machine::bios::rom::Entry;
 use machine::cpu::{Cause, Cpu, Interest, Observer, Verdict};
 use machine::memory::{Far, Linear, MEGABYTE, Touch, mark};
-use machine::{Machine, ServiceEnd, Watcher};
+use machine::{Machine, Monitor, ServiceEnd};
 
 const MAX_BREAKPOINTS: usize = 1000;
 
@@ -204,7 +204,7 @@ impl Observer for Tripwire {
     }
 }
 
-impl Watcher for Tripwire {
+impl Monitor for Tripwire {
     fn service_begins(&mut self, cpu: &mut Cpu, _: Entry) -> Verdict {
         self.arrives(cpu, None)
     }

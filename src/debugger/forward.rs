@@ -13,14 +13,14 @@ use crate::session::{Ending, Progress};
 use machine::Both;
 use machine::memory::{Far, Linear, Touch};
 
-/// How long [`Run::advance`] keeps its caller waiting.
+/// How long [`Travel::advance`] keeps its caller waiting.
 const TURN: Duration = Duration::from_millis(10);
 /// How many steps after its instruction a finding or a fault may show.
 const LAG: u64 = 16;
 /// Services that follow one another on the way back to the program's own code, at most.
 const CHAINED_SERVICES: usize = 8;
 
-pub struct Run {
+pub struct Travel {
     goal: Goal,
     origin: Origin,
     /// None unless this is a step.
@@ -36,7 +36,7 @@ pub struct Run {
     armed: Option<u64>,
 }
 
-impl Run {
+impl Travel {
     pub fn new(debugger: &Debugger, goal: Goal) -> Self {
         let routine = debugger.own_routine().filter(|_| goal == Goal::Out);
         let grain = match goal {

@@ -10,12 +10,12 @@ use std::time::{Duration, Instant};
 
 use super::place::Register;
 use super::probes::Arrival;
-use crate::check::Frame;
+use crate::check::CallFrame;
 use crate::session::{Progress, Session};
 use machine::dos::{Dos, JournalDrive};
 use machine::keys::Script;
 use machine::memory::{Linear, VIDEO_WINDOW};
-use machine::{Input, Machine, Watcher};
+use machine::{Input, Machine, Monitor};
 
 /// What the snapshots may take together.
 const SNAPSHOT_BUDGET: usize = 144 << 20;
@@ -88,7 +88,7 @@ pub struct History {
     snapshots: Vec<Snapshot>,
     log: Vec<Entry>,
     journal: JournalDrive,
-    /// Whether a watcher ended the last stretch, perhaps in the middle of a step.
+    /// Whether a monitor ended the last stretch, perhaps in the middle of a step.
     was_paused: bool,
     /// The latest step that has been reached.
     frontier: u64,
@@ -122,7 +122,7 @@ impl History {
         &self.present.session
     }
 
-    /// For a watcher's marks only: any other change goes through [`Self::change`].
+    /// For a monitor's marks only: any other change goes through [`Self::change`].
     pub fn machine_mut(&mut self) -> &mut Machine {
         self.present.session.machine_mut()
     }
@@ -150,12 +150,12 @@ impl History {
     }
 
     /// Runs a short stretch, to the step `until` at the latest.
-    pub fn run(&mut self, until: u64, watcher: Option<&mut dyn Watcher>) -> Progress {
+    pub fn run(&mut self, until: u64, monitor: Option<&mut dyn Monitor>) -> Progress {
         self.apply_due_changes();
         let (from, started) = (self.now(), Instant::now());
         let next_change = self.log.get(self.present.applied).map_or(u64::MAX, |entry| entry.step);
         let until = until.min(next_change).min(from + STRETCH);
-        let progress = self.present.session.run_watched(until, watcher);
+        let progress = self.present.session.run_monitored(until, monitor);
         self.present.is_settled &= self.now() == from;
         self.was_paused = matches!(progress, Progress::Paused);
         self.collect_output();
@@ -193,7 +193,7 @@ impl History {
         self.settle();
     }
 
-    /// As [`Self::go_to`], but stops short of settling, so that a watcher misses nothing of the step.
+    /// As [`Self::go_to`], but stops short of settling, so that a monitor misses nothing of the step.
     pub fn wind_to(&mut self, step: u64) {
         let nearest = &self.snapshots[self.index_before(step)].state;
         if !(nearest.step()..step).contains(&self.now()) {
@@ -231,7 +231,7 @@ impl History {
         let State { session, applied, is_settled } = &mut self.present;
         while let Some(entry) = self.log.get(*applied).filter(|entry| entry.step <= now) {
             if entry.was_settled && !*is_settled {
-                session.run_watched(now + 1, Some(&mut Arrival::from(now)));
+                session.run_monitored(now + 1, Some(&mut Arrival::from(now)));
                 *is_settled = true;
             }
             entry.change.apply(session.machine_mut());
@@ -262,7 +262,7 @@ impl History {
         };
         let top = self.session().machine().cpu().regs.ss_sp();
         let depth = self.session().checker().map_or(0, |checker| checker.calls().live(top).count());
-        let bytes = SNAPSHOT_BYTES + depth * size_of::<Frame>();
+        let bytes = SNAPSHOT_BYTES + depth * size_of::<CallFrame>();
         self.snapshots.insert(index, Snapshot { state: self.present.clone(), bytes });
         while self.snapshots.iter().map(|snapshot| snapshot.bytes).sum::<usize>() > SNAPSHOT_BUDGET
         {

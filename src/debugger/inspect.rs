@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Debugger;
 use super::expression::Expression;
 use super::place::{Block, Place, is_service};
-use crate::check::Frame;
+use crate::check::CallFrame;
 use assembler::{Content, Span};
 use machine::bios::rom::Entry;
 use machine::cpu::decode;
@@ -30,13 +30,13 @@ pub struct Disassembled {
 
 impl Debugger {
     /// Innermost first.
-    pub(super) fn calls(&self) -> impl Iterator<Item = &Frame> {
+    pub(super) fn calls(&self) -> impl Iterator<Item = &CallFrame> {
         let top = self.cpu().regs.ss_sp();
         self.history.session().checker().into_iter().flat_map(move |it| it.calls().live(top))
     }
 
     /// The innermost routine, or in a service the call of it.
-    pub(super) fn own_routine(&self) -> Option<&Frame> {
+    pub(super) fn own_routine(&self) -> Option<&CallFrame> {
         let in_service = is_service(self.cpu().regs.cs_ip().linear());
         self.calls().find(|frame| !in_service || !is_service(frame.caller.linear()))
     }

@@ -68,7 +68,7 @@ pub struct Debugger {
 }
 
 enum Motion {
-    Forward(forward::Run),
+    Forward(forward::Travel),
     Backward(backward::Search),
 }
 
@@ -139,7 +139,7 @@ impl Debugger {
         self.pause();
         self.typed_at = self.now();
         self.motion = Some(match direction {
-            Direction::Forward => Motion::Forward(forward::Run::new(self, goal)),
+            Direction::Forward => Motion::Forward(forward::Travel::new(self, goal)),
             Direction::Backward => Motion::Backward(backward::Search::new(self, goal)),
         });
     }

@@ -2,7 +2,7 @@
 
 use super::Debugger;
 use super::place::is_service;
-use crate::check::{Entrance, Finding, Frame, Symbols};
+use crate::check::{CallFrame, Entrance, Finding, Symbols};
 use assembler::Content;
 use machine::cpu::{Cpu, decode};
 use machine::memory::{Far, Linear};
@@ -136,8 +136,8 @@ impl Origin {
     }
 
     /// The outermost routine now running in which the step must not end.
-    pub fn routine_to_skip(&self, debugger: &Debugger) -> Option<Frame> {
-        let is_skipped = |frame: &&Frame| {
+    pub fn routine_to_skip(&self, debugger: &Debugger) -> Option<CallFrame> {
+        let is_skipped = |frame: &&CallFrame| {
             let is_own = self.entered.binary_search(&frame.entered).is_ok();
             !is_own && (self.skips_calls || matches!(frame.entrance, Entrance::Hardware(_)))
         };

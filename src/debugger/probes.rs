@@ -1,4 +1,4 @@
-//! The small watchers with which motions find their places.
+//! The small monitors with which motions find their places.
 
 use iced_x86::{FlowControl, Instruction};
 
@@ -8,7 +8,7 @@ use crate::check::Symbols;
 use machine::bios::rom::Entry;
 use machine::cpu::{Cpu, Interest, Observer, Verdict};
 use machine::memory::{Far, Linear, Touch};
-use machine::{ServiceEnd, Watcher};
+use machine::{Monitor, ServiceEnd};
 
 pub fn pause_if(condition: bool) -> Verdict {
     if condition { Verdict::Pause } else { Verdict::Continue }
@@ -43,7 +43,7 @@ impl Observer for Arrival {
     }
 }
 
-impl Watcher for Arrival {
+impl Monitor for Arrival {
     fn service_begins(&mut self, cpu: &mut Cpu, _: Entry) -> Verdict {
         self.look(cpu)
     }
@@ -80,7 +80,7 @@ impl Observer for Departure {
     }
 }
 
-impl Watcher for Departure {
+impl Monitor for Departure {
     fn service_ends(&mut self, cpu: &mut Cpu, _: &ServiceEnd) -> Verdict {
         self.look(cpu)
     }
@@ -142,7 +142,7 @@ impl Observer for Sighting<'_> {
     }
 }
 
-impl Watcher for Sighting<'_> {
+impl Monitor for Sighting<'_> {
     fn service_begins(&mut self, cpu: &mut Cpu, _: Entry) -> Verdict {
         self.begins(cpu)
     }

@@ -8,7 +8,7 @@ use proptest::test_runner::RngSeed;
 
 use super::motion::Halt;
 use super::{Debugger, Launch};
-use machine::{Capture, Config, KeySource};
+use machine::{Config, KeySource};
 
 struct Bench {
     debugger: Debugger,

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, IsTerminal, Write};
 
 use super::drawing::DrawingCheck;
 use super::job::{Job, Run};
-use super::{signals, watch};
+use super::{saves, signals};
 use crate::session::{Ending, Progress, exit_code};
 use machine::keys::Script;
 use text::cp437;
@@ -25,7 +25,7 @@ pub fn run(job: &mut Job) -> u8 {
             if signals::was_caught() {
                 return code;
             }
-            std::thread::sleep(watch::INTERVAL);
+            std::thread::sleep(saves::INTERVAL);
         }
     }
 }

@@ -8,14 +8,14 @@ use anyhow::{Context, Result, bail};
 
 use super::outputs::{Outputs, is_same_file};
 use super::recording::{self, Recording};
-use super::watch::Watch;
+use super::saves::SaveDetector;
 use super::{Frontend, messages};
 use crate::audio::{Synth, WavFile};
 use crate::session::{self, Ending, Program, Progress, Session, Setup, Target, exit_code};
 use crate::trace::{self, Tracer};
 use assembler::BuildError;
 use machine::keys::Script;
-use machine::{Config, Input, KeySource, Watcher};
+use machine::{Config, Input, KeySource, Monitor};
 
 /// What the user asked for, but for the program.
 pub struct Options {
@@ -37,7 +37,7 @@ pub struct Job {
     pub options: Options,
     pub target: Target,
     arguments: Vec<String>,
-    watch: Option<Watch>,
+    watch: Option<SaveDetector>,
     is_stale: bool,
     /// For the user. The front end prints them when it can.
     messages: Vec<String>,
@@ -88,7 +88,7 @@ impl Job {
 
     /// Starts it again whenever one of its files is saved.
     pub fn watching(mut self) -> Self {
-        let mut watch = Watch::new();
+        let mut watch = SaveDetector::new();
         watch.add(self.files().to_vec());
         self.watch = Some(watch);
         self
@@ -104,7 +104,7 @@ impl Job {
 
     /// Whether a watched file has been saved since the last start.
     pub(super) fn was_saved(&mut self) -> bool {
-        self.is_stale |= self.watch.as_mut().is_some_and(Watch::was_saved);
+        self.is_stale |= self.watch.as_mut().is_some_and(SaveDetector::was_saved);
         self.is_stale
     }
 
@@ -219,8 +219,8 @@ impl Job {
 
     /// Runs until the machine's clock reaches the step `until`, or the program needs something.
     pub(super) fn advance(&mut self, run: &mut Run, until: u64) -> Slice {
-        let tracer = run.tracer.as_mut().map(|tracer| tracer as &mut dyn Watcher);
-        let mut progress = run.session.run_watched(until, tracer);
+        let tracer = run.tracer.as_mut().map(|tracer| tracer as &mut dyn Monitor);
+        let mut progress = run.session.run_monitored(until, tracer);
         if run.tracer.as_ref().is_some_and(|tracer| tracer.sink.has_failed()) {
             progress = Progress::Ended(Ending::Closed);
         }

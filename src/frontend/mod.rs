@@ -10,9 +10,9 @@ pub mod messages;
 mod outputs;
 mod pace;
 mod recording;
+mod saves;
 pub mod signals;
 mod terminal;
-mod watch;
 mod window;
 
 use std::io::{self, IsTerminal};

@@ -1,4 +1,4 @@
 pub mod clock;
 mod drive;
 
-pub use drive::HostDrive;
+pub use drive::{HostDrive, disk_cap};

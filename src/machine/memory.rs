@@ -262,7 +262,7 @@ impl Memory {
         (found & marks == 0).then_some(start..start + length)
     }
 
-    /// The addresses of `length` bytes from `at`, if all are in the video window and unwatched.
+    /// The addresses of `length` bytes from `at`, if all are in the video window and unmarked.
     pub fn mapped_span(&self, at: Far, length: usize) -> Option<Range<usize>> {
         let span = at.unwrapped()..at.unwrapped() + length;
         let fits =
@@ -333,7 +333,7 @@ impl Memory {
     }
 }
 
-/// A copy has the bytes alone: no decoded code and no watches.
+/// A copy has the bytes alone: no decoded code and no marks.
 impl Clone for Memory {
     fn clone(&self) -> Self {
         let mut copy = Self::new(self.layout);

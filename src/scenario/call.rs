@@ -5,7 +5,7 @@ use iced_x86::{FlowControl, Instruction};
 
 use super::spec::Call;
 use super::state::Layout;
-use machine::Watcher;
+use machine::Monitor;
 use machine::cpu::{Cpu, Interest, Observer, Reg, Registers, Verdict};
 use machine::memory::{Far, Touch};
 
@@ -80,4 +80,4 @@ impl Observer for Caller {
     }
 }
 
-impl Watcher for Caller {}
+impl Monitor for Caller {}

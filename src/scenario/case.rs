@@ -1,4 +1,4 @@
-//! Runs one case on a machine of its own, step by step.
+//! Runs one case on a machine of its own.
 
 use anyhow::Result;
 
@@ -6,20 +6,20 @@ use super::call::Caller;
 use super::expect::Scene;
 use super::golden::{self, Calls, Goldens};
 use super::outcome::{Failure, Outcome, Png};
-use super::spec::{Case, Check, Event, Golden, Step};
+use super::spec::{Case, Check, Event, Golden, Phase};
 use super::state::Layout;
 use super::submission::Built;
 use crate::display::screenshot;
 use crate::session::{Ending, Progress, Session};
 use crate::trace::{Filter, Tracer};
-use machine::{Both, Limit, Watcher};
+use machine::{Both, Limit, Monitor};
 
 /// More would only repeat what the first say.
 const MAX_FAILURES: usize = 20;
 
-/// How a step ended.
+/// How a phase ended.
 #[derive(Clone)]
-pub enum Stop {
+pub enum PhaseEnd {
     Ended(Ending),
     /// Its `run_for` is over.
     Running,
@@ -27,7 +27,7 @@ pub enum Stop {
     Returned,
 }
 
-impl Stop {
+impl PhaseEnd {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Ended(ending) => ending.name(),
@@ -38,12 +38,12 @@ impl Stop {
 }
 
 /// A case's program, on its way.
-pub struct Run<'a> {
+pub struct Trial<'a> {
     pub case: &'a Case,
     pub session: Session,
     pub layout: Layout,
     pub caller: Option<Caller>,
-    pub stop: Stop,
+    pub stop: PhaseEnd,
     /// Since the case began.
     pub output: Vec<u8>,
     pub tracer: Option<Tracer<Calls>>,
@@ -51,9 +51,9 @@ pub struct Run<'a> {
 
 /// Fills in `outcome`. An error means that the program could not be started.
 pub fn run(case: &Case, built: &Built, goldens: Goldens, outcome: &mut Outcome) -> Result<()> {
-    let mut run = Run::start(case, built)?;
-    for step in &case.steps {
-        outcome.failures = run.take_step(step, goldens, &mut outcome.updated);
+    let mut run = Trial::start(case, built)?;
+    for phase in &case.phases {
+        outcome.failures = run.play_phase(phase, goldens, &mut outcome.updated);
         if !outcome.failures.is_empty() {
             break;
         }
@@ -61,7 +61,7 @@ pub fn run(case: &Case, built: &Built, goldens: Goldens, outcome: &mut Outcome) 
     let machine = run.session.machine();
     outcome.stop = run.stop.name().into();
     outcome.exit_code =
-        if let Stop::Ended(Ending::Exit(code)) = run.stop { Some(code) } else { None };
+        if let PhaseEnd::Ended(Ending::Exit(code)) = run.stop { Some(code) } else { None };
     outcome.instructions = machine.instructions();
     outcome.emulated_us = machine.elapsed().as_micros() as u64;
     outcome.passed = outcome.failures.is_empty();
@@ -78,7 +78,7 @@ pub fn run(case: &Case, built: &Built, goldens: Goldens, outcome: &mut Outcome) 
     Ok(())
 }
 
-impl<'a> Run<'a> {
+impl<'a> Trial<'a> {
     fn start(case: &'a Case, built: &Built) -> Result<Self> {
         let wants_findings = case.expects(|check| matches!(check, Check::Findings(_)));
         let mut setup = built.setup(&case.settings)?;
@@ -92,44 +92,52 @@ impl<'a> Run<'a> {
             .expects(|check| matches!(check, Check::Golden(Golden::Trace, _)))
             .then(|| Tracer::new(Calls::default(), session.symbols(), &filter))
             .transpose()?;
-        Ok(Self { case, session, layout, caller, stop: Stop::Running, output: Vec::new(), tracer })
+        Ok(Self {
+            case,
+            session,
+            layout,
+            caller,
+            stop: PhaseEnd::Running,
+            output: Vec::new(),
+            tracer,
+        })
     }
 
-    fn take_step(
+    fn play_phase(
         &mut self,
-        step: &Step,
+        phase: &Phase,
         goldens: Goldens,
         updated: &mut Vec<String>,
     ) -> Vec<Failure> {
-        let at_step = |failure: Failure| Failure {
-            message: match &step.name {
+        let in_phase = |failure: Failure| Failure {
+            message: match &phase.name {
                 Some(name) => format!("{name}: {}", failure.message),
                 None => failure.message,
             },
-            line: failure.line.or(Some(step.line)),
+            line: failure.line.or(Some(phase.line)),
             ..failure
         };
-        if let Some(failure) = self.play(step).or_else(|| self.unexpected_stop(step)) {
-            return vec![at_step(failure)];
+        if let Some(failure) = self.play(phase).or_else(|| self.unexpected_stop(phase)) {
+            return vec![in_phase(failure)];
         }
         let mut scene = Scene::new(self);
         let mut failures = Vec::new();
-        for expectation in &step.expect {
+        for expectation in &phase.expect {
             let failure = match &expectation.check {
                 Check::Golden(kind, path) => golden::check(*kind, path, &scene, goldens, updated),
                 check => scene.check(check),
             };
             let line = Some(expectation.line);
-            failures.extend(failure.map(|failure| at_step(Failure { line, ..failure })));
+            failures.extend(failure.map(|failure| in_phase(Failure { line, ..failure })));
         }
         failures.truncate(MAX_FAILURES);
         failures
     }
 
-    /// Gives the step's input, and runs to its end.
-    fn play(&mut self, step: &Step) -> Option<Failure> {
-        if let Some(keys) = &step.keys {
-            if !matches!(self.stop, Stop::Running | Stop::Ended(Ending::Waiting)) {
+    /// Gives the phase's input, and runs to its end.
+    fn play(&mut self, phase: &Phase) -> Option<Failure> {
+        if let Some(keys) = &phase.keys {
+            if !matches!(self.stop, PhaseEnd::Running | PhaseEnd::Ended(Ending::Waiting)) {
                 let failure = Failure::new("the program had ended before these keys");
                 return Some(failure.actual(self.describe_stop()));
             }
@@ -138,63 +146,63 @@ impl<'a> Run<'a> {
         for (at, event) in self.case.recording.iter().flatten() {
             self.stop = self.advance(*at);
             match event {
-                _ if !matches!(self.stop, Stop::Running) => return None,
+                _ if !matches!(self.stop, PhaseEnd::Running) => return None,
                 Event::Input(input) => self.session.input(*input),
                 Event::Keys(keys) => self.session.type_keys(keys.clone()),
                 Event::Close => {
-                    self.stop = Stop::Ended(Ending::Closed);
+                    self.stop = PhaseEnd::Ended(Ending::Closed);
                     return None;
                 }
             }
         }
         let machine = self.session.machine();
-        let steps = step.run_for.map_or(u64::MAX, |time| machine.timebase().steps(time));
+        let steps = phase.run_for.map_or(u64::MAX, |time| machine.timebase().steps(time));
         self.stop = self.advance(machine.now().saturating_add(steps));
         None
     }
 
-    fn advance(&mut self, until: u64) -> Stop {
+    fn advance(&mut self, until: u64) -> PhaseEnd {
         let max_output = self.case.settings.config.limits.output.unwrap_or(u64::MAX);
         while self.session.machine().now() < until {
             let progress = match (&mut self.caller, &mut self.tracer) {
                 (Some(caller), Some(tracer)) => {
-                    self.session.run_watched(until, Some(&mut Both(tracer, caller)))
+                    self.session.run_monitored(until, Some(&mut Both(tracer, caller)))
                 }
-                (Some(caller), None) => self.session.run_watched(until, Some(caller)),
+                (Some(caller), None) => self.session.run_monitored(until, Some(caller)),
                 (None, tracer) => {
-                    let tracer = tracer.as_mut().map(|tracer| tracer as &mut dyn Watcher);
-                    self.session.run_watched(until, tracer)
+                    let tracer = tracer.as_mut().map(|tracer| tracer as &mut dyn Monitor);
+                    self.session.run_monitored(until, tracer)
                 }
             };
             self.output.extend(self.session.take_output());
             match progress {
                 _ if self.output.len() as u64 > max_output => {
                     self.output.truncate(max_output as usize);
-                    return Stop::Ended(Ending::Limit(Limit::Output(max_output)));
+                    return PhaseEnd::Ended(Ending::Limit(Limit::Output(max_output)));
                 }
                 Progress::Running | Progress::WantsKeys => {}
-                Progress::Paused => return Stop::Returned,
-                Progress::Ended(ending) => return Stop::Ended(ending),
+                Progress::Paused => return PhaseEnd::Returned,
+                Progress::Ended(ending) => return PhaseEnd::Ended(ending),
             }
         }
-        Stop::Running
+        PhaseEnd::Running
     }
 
-    /// A fault or a limit fails the case, as does a routine that does not return, unless the step
+    /// A fault or a limit fails the case, as does a routine that does not return, unless the phase
     /// has an `expect.stop` that names it.
-    fn unexpected_stop(&self, step: &Step) -> Option<Failure> {
-        let is_named = step.expect.iter().any(|expectation| {
+    fn unexpected_stop(&self, phase: &Phase) -> Option<Failure> {
+        let is_named = phase.expect.iter().any(|expectation| {
             matches!(&expectation.check, Check::Stop(names) if names.iter().any(|name| name == self.stop.name()))
         });
         match (&self.stop, &self.case.call) {
             _ if is_named => None,
-            (Stop::Returned, _) => None,
+            (PhaseEnd::Returned, _) => None,
             (_, Some(call)) => {
                 let hint = if call.is_far { "" } else { "; one that ends in retf needs call.far" };
                 let message = format!("`{}` did not return{hint}", call.label);
                 Some(Failure::new(message).actual(self.describe_stop()))
             }
-            (Stop::Ended(Ending::Limit(_) | Ending::Fault(_)), None) => {
+            (PhaseEnd::Ended(Ending::Limit(_) | Ending::Fault(_)), None) => {
                 Some(Failure::new(self.describe_stop()))
             }
             _ => None,
@@ -204,17 +212,17 @@ impl<'a> Run<'a> {
     pub fn describe_stop(&self) -> String {
         let explained = |ending| self.session.describe(ending).unwrap_or_default();
         match &self.stop {
-            Stop::Running => "still running".into(),
-            Stop::Returned => "the routine returned".into(),
-            Stop::Ended(Ending::Exit(code)) => format!("exit code {code}"),
-            Stop::Ended(Ending::Waiting) => "waiting for a key".into(),
-            Stop::Ended(Ending::Closed) => "closed by the player".into(),
+            PhaseEnd::Running => "still running".into(),
+            PhaseEnd::Returned => "the routine returned".into(),
+            PhaseEnd::Ended(Ending::Exit(code)) => format!("exit code {code}"),
+            PhaseEnd::Ended(Ending::Waiting) => "waiting for a key".into(),
+            PhaseEnd::Ended(Ending::Closed) => "closed by the player".into(),
             // The messages name options, and a scenario has keys of the same names.
-            Stop::Ended(limit @ Ending::Limit(_)) => explained(limit)
+            PhaseEnd::Ended(limit @ Ending::Limit(_)) => explained(limit)
                 .replace("--max-time", "max_time (--max-time)")
                 .replace("--max-instructions", "max_instructions (--max-instructions)")
                 .replace("--max-output", "max_output"),
-            Stop::Ended(ending) => format!("{}: {}", ending.name(), explained(ending)),
+            PhaseEnd::Ended(ending) => format!("{}: {}", ending.name(), explained(ending)),
         }
     }
 }

@@ -61,9 +61,9 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let limits = Limits {
-            instructions: None,
             time: Some(DEFAULT_TIME),
             output: Some(DEFAULT_OUTPUT_BYTES),
+            ..Limits::default()
         };
         Self {
             args: Vec::new(),
@@ -85,21 +85,22 @@ pub struct Case {
     /// What a player did, in order of time.
     pub recording: Option<Vec<(u64, Event)>>,
     /// At least one.
-    pub steps: Vec<Step>,
+    pub phases: Vec<Phase>,
 }
 
 impl Case {
     pub fn expects(&self, is_it: impl Fn(&Check) -> bool) -> bool {
-        self.steps.iter().flat_map(|step| &step.expect).any(|wish| is_it(&wish.check))
+        self.phases.iter().flat_map(|phase| &phase.expect).any(|wish| is_it(&wish.check))
     }
 }
 
-pub struct Step {
+/// A `[[case.step]]`, or the whole of a case that has none.
+pub struct Phase {
     /// As messages name it; none in a case without `[[case.step]]`.
     pub name: Option<String>,
     pub line: usize,
     pub keys: Option<Script>,
-    /// Without it, the step lasts until the program exits or waits.
+    /// Without it, the phase lasts until the program exits or waits.
     pub run_for: Option<Duration>,
     pub expect: Vec<Expectation>,
 }

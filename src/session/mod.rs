@@ -22,7 +22,7 @@ use crate::check::{self, Checker, Finding, Symbols};
 use machine::devices::speaker::Sound;
 use machine::dos::MemoryDrive;
 use machine::keys::Script;
-use machine::{Both, Config, Input, Machine, Stop, Watcher};
+use machine::{Both, Config, Input, Machine, Monitor, Stop};
 
 /// Why [`Session::run`] returned.
 #[derive(Clone, Debug)]
@@ -31,7 +31,7 @@ pub enum Progress {
     Running,
     /// Answer with [`Session::type_keys`] or [`Session::end_keys`].
     WantsKeys,
-    /// By a watcher.
+    /// By a monitor.
     Paused,
     Ended(Ending),
 }
@@ -79,7 +79,7 @@ impl Session {
         &self.machine
     }
 
-    /// For a debugger's edits, a watcher's marks and a recording's inputs.
+    /// For a debugger's edits, a monitor's marks and a recording's inputs.
     pub fn machine_mut(&mut self) -> &mut Machine {
         &mut self.machine
     }
@@ -115,24 +115,22 @@ impl Session {
 
     /// Runs until the step `until` at the latest.
     pub fn run(&mut self, until: u64) -> Progress {
-        self.run_watched(until, None)
+        self.run_monitored(until, None)
     }
 
-    /// The one place where the machine runs, and so where watchers join it.
-    pub fn run_watched(&mut self, until: u64, watcher: Option<&mut dyn Watcher>) -> Progress {
-        let stop = match (&mut self.checker, watcher) {
-            (Some(checker), Some(watcher)) => {
-                self.machine.run(until, Some(&mut Both(checker, watcher)))
+    /// The one place where the machine runs, and so where monitors join it.
+    pub fn run_monitored(&mut self, until: u64, monitor: Option<&mut dyn Monitor>) -> Progress {
+        let stop = match (&mut self.checker, monitor) {
+            (Some(checker), Some(monitor)) => {
+                self.machine.run(until, Some(&mut Both(checker, monitor)))
             }
             (Some(checker), None) => self.machine.run(until, Some(checker)),
-            (None, watcher) => self.machine.run(until, watcher),
+            (None, monitor) => self.machine.run(until, monitor),
         };
         match stop {
             Stop::Budget => Progress::Running,
             Stop::Tool(request) => {
-                if let Some(dos) = self.machine.dos_mut() {
-                    tools::serve(dos, &request, &self.toolchain);
-                }
+                tools::serve(&mut self.machine, &request, &self.toolchain);
                 Progress::Running
             }
             Stop::WantsKeys => Progress::WantsKeys,

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use super::locate::folder_of;
 use super::program::{Body, Program};
 use crate::host::HostDrive;
-use machine::dos::{Drive, Launch, MemoryDrive, Streams};
+use machine::dos::{Drive, MemoryDrive, Startup, Streams};
 use machine::{Boot, Config};
 use text::cp437;
 
@@ -64,7 +64,7 @@ impl Setup {
                 ensure!(tail.is_empty(), "a boot image takes no arguments");
                 return Ok(Boot::Disk(image.to_vec()));
             }
-            Body::Image(image) => Launch::Program {
+            Body::Image(image) => Startup::Program {
                 name: path.unwrap_or(file_name),
                 image: image.to_vec(),
                 tail: encode(&tail)?,
@@ -74,10 +74,10 @@ impl Setup {
                     .context("a batch file is read from drive C:, and this one is outside --dir")?;
                 let is_plain = path.chars().all(|c| c.is_alphanumeric() || "._-\\".contains(c));
                 let name = if is_plain { path } else { format!("\"{path}\"") };
-                Launch::Shell { commands: Some(vec![name + &tail]) }
+                Startup::Shell { commands: Some(vec![name + &tail]) }
             }
             Body::Shell(commands) => {
-                Launch::Shell { commands: (!commands.is_empty()).then(|| commands.clone()) }
+                Startup::Shell { commands: (!commands.is_empty()).then(|| commands.clone()) }
             }
         };
         Ok(Boot::Dos { drive: self.drive, streams: self.streams, launch })

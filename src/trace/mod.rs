@@ -1,6 +1,6 @@
 //! Traces: each instruction and service call of a run, as a stream of [`Record`]s.
 //!
-//! A [`Tracer`] watches the machine and hands each record to a [`Sink`] at once, so a trace of any
+//! A [`Tracer`] monitors the machine and hands each record to a [`Sink`] at once, so a trace of any
 //! length takes the same memory. Tracing never changes the run.
 
 mod diff;

@@ -1,4 +1,4 @@
-//! The watcher that makes a trace's records.
+//! The monitor that makes a trace's records.
 
 use std::ops::RangeInclusive;
 
@@ -13,7 +13,7 @@ use machine::bios::{Outcome, Wait};
 use machine::cpu::describe::Disassembler;
 use machine::cpu::{Cause, Cpu, Interest, Observer, Registers, Verdict};
 use machine::memory::{Far, Linear, ROM_AREA, Touch};
-use machine::{ServiceEnd, Watcher};
+use machine::{Monitor, ServiceEnd};
 
 const INT_OPCODE: u8 = 0xCD;
 
@@ -186,7 +186,7 @@ impl<S: Sink> Observer for Tracer<S> {
     }
 }
 
-impl<S: Sink> Watcher for Tracer<S> {
+impl<S: Sink> Monitor for Tracer<S> {
     fn service_begins(&mut self, cpu: &mut Cpu, entry: Entry) -> Verdict {
         self.count(cpu);
         let back = cpu.memory.peek_far(cpu.regs.ss_sp());

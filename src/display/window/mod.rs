@@ -20,7 +20,7 @@ use anyhow::{Result, anyhow};
 use canvas::Canvas;
 use keyboard::{HostKey, Keyboard};
 use machine::Input;
-use machine::devices::mouse::Report;
+use machine::devices::mouse::MouseReport;
 use machine::devices::vga::Frame;
 #[cfg(not(all(unix, not(target_os = "macos"))))]
 use portable::Surface;
@@ -70,7 +70,7 @@ pub struct Window {
     surface: Surface,
     canvas: Canvas,
     keyboard: Keyboard,
-    pointer: Report,
+    pointer: MouseReport,
     title: String,
 }
 
@@ -103,7 +103,7 @@ impl Window {
             surface: Surface::new(window)?,
             canvas: Canvas::default(),
             keyboard: Keyboard::default(),
-            pointer: Report::default(),
+            pointer: MouseReport::default(),
             title: String::new(),
         };
         let (width, height) = window.surface.size();
@@ -136,7 +136,7 @@ impl Window {
                 HostEvent::Text(character) => keyboard::tap(character, &mut events),
                 HostEvent::Pointer { x, y, buttons } => {
                     let (x, y) = self.canvas.frame_position(x, y);
-                    let report = Report { x, y, buttons };
+                    let report = MouseReport { x, y, buttons };
                     if std::mem::replace(&mut self.pointer, report) != report {
                         events.push(Event::Input(Input::Mouse(report)));
                     }

@@ -12,7 +12,7 @@ use crate::display::cells::Grid;
 use crate::display::terminal_keys;
 use crate::display::window::Event;
 use machine::Input;
-use machine::devices::mouse::{Report, button};
+use machine::devices::mouse::{MouseReport, button};
 use machine::keys::Keystroke;
 
 /// Longer than the gap between a held key's repeats.
@@ -68,6 +68,6 @@ impl Inputs {
             _ => {}
         }
         let (x, y) = grid.pixel_at(mouse.column.into(), mouse.row.into());
-        Event::Input(Input::Mouse(Report { x, y, buttons: self.buttons }))
+        Event::Input(Input::Mouse(MouseReport { x, y, buttons: self.buttons }))
     }
 }

@@ -8,7 +8,7 @@ mod versus;
 use crate::check::{Checker, Symbols};
 use assembler::{Build, Request};
 use machine::cpu::Model;
-use machine::dos::{Launch, MemoryDrive, Streams};
+use machine::dos::{MemoryDrive, Startup, Streams};
 use machine::keys::Script;
 use machine::{Boot, Config, Machine, Stop};
 use std::path::{Path, PathBuf};
@@ -60,7 +60,7 @@ fn output_with(library: &str, body: &str) -> Vec<u8> {
          | emit: push ax | push bx | mov ah, 40h | mov bx, 1 | int 21h | pop bx | pop ax | ret | test_start: | {body}"
     );
     std::fs::write(folder.path().join("test.asm"), source.replace(" | ", "\n")).unwrap();
-    let launch = Launch::Program {
+    let launch = Startup::Program {
         name: "test.com".into(),
         image: build(folder.path().join("test.asm"), &[]).image,
         tail: Vec::new(),

@@ -10,7 +10,7 @@ mod tests;
 use super::clock::zone;
 use folder::Folder;
 use jiff::Timestamp;
-use machine::dos::drive::{DirEntry, Drive, MAX_FILE_SIZE, Stamp, attribute};
+use machine::dos::drive::{Cap, DirEntry, Drive, MAX_FILE_SIZE, Stamp, attribute};
 use machine::dos::{DosError, DosPath, DosResult, Name};
 use std::collections::BTreeMap;
 use std::fs::{self, File, Metadata};
@@ -23,6 +23,15 @@ const REPORTED_FREE_BYTES: u64 = 250 << 20;
 const MAX_CACHED_FILES: usize = 8;
 /// How far a host's file times may lie from its clock.
 const CLOCK_SLACK: Duration = Duration::from_secs(2);
+
+const DEFAULT_CAP_BYTES: u64 = 256 << 20;
+const DEFAULT_CAP_FILES: u64 = 10_000;
+
+/// What a program may add to a real folder, from the user's wishes, in which 0 lifts a limit.
+pub fn disk_cap(bytes: Option<u64>, files: Option<u64>) -> Cap {
+    let or = |wish: Option<u64>, default| Some(wish.unwrap_or(default)).filter(|&most| most != 0);
+    Cap { bytes: or(bytes, DEFAULT_CAP_BYTES), files: or(files, DEFAULT_CAP_FILES) }
+}
 
 pub struct HostDrive {
     root: PathBuf,

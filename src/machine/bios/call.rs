@@ -36,6 +36,9 @@ pub struct Call<'a> {
     pub cpu: &'a mut Cpu,
     pub(super) devices: &'a mut Devices,
     pub(super) bios: &'a mut Bios,
+    /// Set by a service that changed nothing but registers and memory, and whose answer stays the
+    /// same until a device has an event. A loop of such calls need not be run.
+    pub only_asks: bool,
     carry: Option<bool>,
     zero: Option<bool>,
     enables_interrupts: bool,
@@ -43,7 +46,15 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     pub fn new(cpu: &'a mut Cpu, devices: &'a mut Devices, bios: &'a mut Bios) -> Self {
-        Self { cpu, devices, bios, carry: None, zero: None, enables_interrupts: false }
+        Self {
+            cpu,
+            devices,
+            bios,
+            only_asks: false,
+            carry: None,
+            zero: None,
+            enables_interrupts: false,
+        }
     }
 
     #[inline]

@@ -76,6 +76,7 @@ pub fn serve(call: &mut Call) {
 
 /// AH=00h: the ticks since midnight in CX:DX, and in AL whether midnight has passed since the last read.
 fn read_ticks(call: &mut Call) {
+    call.only_asks = true;
     let (ticks, passed) = (call.dword(TICKS), call.byte(MIDNIGHT_PASSED));
     call.set_byte(MIDNIGHT_PASSED, 0);
     call.regs.set_cx((ticks >> 16) as u16);

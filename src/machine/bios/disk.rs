@@ -27,7 +27,7 @@ const DISKETTES: [[usize; 3]; 8] = [
 const DISKETTE_1440: [usize; 3] = DISKETTES[6];
 
 #[derive(Clone, Copy)]
-enum Error {
+enum DiskError {
     BadCommand = 0x01,
     SectorNotFound = 0x04,
     NotReady = 0x80,
@@ -90,14 +90,14 @@ pub fn serve(call: &mut Call) {
     let result = match (call.regs.ah(), call.bios.disk.clone()) {
         (0x01, _) => Ok(call.byte(DISK_STATUS)),
         (_, Some(disk)) if call.regs.dl() & !HARD_DISK == 0 => serve_disk(call, disk),
-        _ => Err(Error::NotReady),
+        _ => Err(DiskError::NotReady),
     };
     call.set_byte(DISK_STATUS, result.err().map_or(0, |error| error as u8));
     call.regs.set_ah(result.unwrap_or_else(|error| error as u8));
     call.set_carry(result.is_err());
 }
 
-fn serve_disk(call: &mut Call, disk: Disk) -> Result<u8, Error> {
+fn serve_disk(call: &mut Call, disk: Disk) -> Result<u8, DiskError> {
     let (geometry, drive) = (disk.geometry, disk.drive);
     // A second reference to the image would make each write copy it.
     drop(disk);
@@ -112,7 +112,7 @@ fn serve_disk(call: &mut Call, disk: Disk) -> Result<u8, Error> {
         0x43 => by_number(call, true),
         _ => {
             call.unsupported(0x13);
-            Err(Error::BadCommand)
+            Err(DiskError::BadCommand)
         }
     }
 }
@@ -122,13 +122,13 @@ fn by_cylinder(
     call: &mut Call,
     [_, heads, sectors]: [usize; 3],
     writes: bool,
-) -> Result<u8, Error> {
+) -> Result<u8, DiskError> {
     let regs = call.regs;
     let cylinder = usize::from(regs.ch()) | usize::from(regs.cl() & 0xC0) << 2;
     let (head, sector) = (usize::from(regs.dh()), usize::from(regs.cl() & 0x3F));
     call.regs.set_al(0);
     if head >= heads || !(1..=sectors).contains(&sector) {
-        return Err(Error::SectorNotFound);
+        return Err(DiskError::SectorNotFound);
     }
     let first = (cylinder * heads + head) * sectors + sector - 1;
     transfer(call, writes, first, regs.al().into(), regs.far(Reg::Es, Reg::Bx))?;
@@ -137,7 +137,7 @@ fn by_cylinder(
 }
 
 /// AH=42h, 43h: the same by sector number, from the packet at DS:SI.
-fn by_number(call: &mut Call, writes: bool) -> Result<u8, Error> {
+fn by_number(call: &mut Call, writes: bool) -> Result<u8, DiskError> {
     let packet = call.regs.far(Reg::Ds, Reg::Si);
     let (count, buffer, first) =
         (call.word(packet.plus(2)), call.pointer(packet.plus(4)), call.dword(packet.plus(8)));
@@ -150,11 +150,11 @@ fn transfer(
     first: usize,
     count: usize,
     buffer: Far,
-) -> Result<(), Error> {
+) -> Result<(), DiskError> {
     let sectors = call.bios.disk.as_ref().map_or(0, Disk::sectors);
     match count {
-        0 | 256.. => return Err(Error::BadCommand),
-        _ if first.saturating_add(count) > sectors => return Err(Error::SectorNotFound),
+        0 | 256.. => return Err(DiskError::BadCommand),
+        _ if first.saturating_add(count) > sectors => return Err(DiskError::SectorNotFound),
         _ => {}
     }
     for index in 0..count {
@@ -162,7 +162,7 @@ fn transfer(
             Far::new(buffer.segment.wrapping_add((index * SECTOR / 16) as u16), buffer.offset);
         let span = (first + index) * SECTOR..(first + index + 1) * SECTOR;
         let written = writes.then(|| call.bytes(place, SECTOR));
-        let disk = call.bios.disk.as_mut().ok_or(Error::NotReady)?;
+        let disk = call.bios.disk.as_mut().ok_or(DiskError::NotReady)?;
         if let Some(bytes) = written {
             let image = Arc::make_mut(&mut disk.image);
             image.resize(image.len().max(span.end), 0);

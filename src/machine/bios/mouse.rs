@@ -5,9 +5,9 @@
 
 use super::{Call, Outcome, resume};
 use crate::cpu::Reg;
-use crate::devices::mouse::Report;
+use crate::devices::mouse::MouseReport;
 use crate::devices::pic::irq;
-use crate::devices::vga::{Pointer, Vga};
+use crate::devices::vga::{MousePointer, Vga};
 use crate::memory::Far;
 
 const WIDTH: i32 = 640;
@@ -101,7 +101,7 @@ impl Driver {
     }
 
     /// Takes in a report, and gives the callback's bits for what happened.
-    fn follow(&mut self, report: Report, vga: &Vga) -> u16 {
+    fn follow(&mut self, report: MouseReport, vga: &Vga) -> u16 {
         let (frame, screen) = screen_sizes(vga);
         let pointed = [0, 1].map(|axis| {
             // A program with a finer range than the screen's, or with one unit to a pixel, means it to span the screen.
@@ -135,7 +135,7 @@ impl Driver {
         events
     }
 
-    fn pointer(&self, vga: &Vga) -> Option<Pointer> {
+    fn pointer(&self, vga: &Vga) -> Option<MousePointer> {
         let (frame, screen) = screen_sizes(vga);
         let [x, y] =
             [0, 1].map(|axis| i32::from(self.position[axis].max(0)) * frame[axis] / screen[axis]);
@@ -147,10 +147,10 @@ impl Driver {
                     x as usize * geometry.columns / geometry.width,
                     y as usize / geometry.row_height,
                 );
-                return Pointer::Text { column, row, and, xor };
+                return MousePointer::Text { column, row, and, xor };
             }
             let [and, xor] = self.graphics_masks;
-            Pointer::Graphics {
+            MousePointer::Graphics {
                 left: x - i32::from(self.hot_spot[0]),
                 top: y - i32::from(self.hot_spot[1]),
                 and,
@@ -245,6 +245,7 @@ fn reset(call: &mut Call) {
 
 /// AX=0003h: the buttons in BX and the position in CX and DX.
 fn position(call: &mut Call) {
+    call.only_asks = true;
     let driver = &call.bios.mouse;
     call.cpu.regs.set_bx(driver.buttons.into());
     return_pair(call, driver.reported(&call.devices.vga));

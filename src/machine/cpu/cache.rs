@@ -21,7 +21,7 @@ const SCRATCH: usize = 2;
 
 /// What the careful path needs to know of an op.
 #[derive(Clone, Copy)]
-pub struct Source {
+pub struct Decoded {
     pub instruction: Instruction,
     pub careful: CarefulHandler,
     /// The op's handler when it is not fused with the next.
@@ -29,12 +29,12 @@ pub struct Source {
     pub interest: Interest,
 }
 
-type Watcher<'a, 'o> = Option<&'a (dyn Observer + 'o)>;
+type Observing<'a, 'o> = Option<&'a (dyn Observer + 'o)>;
 
 #[derive(Default)]
 pub struct Cache {
     ops: Vec<Op>,
-    sources: Vec<Source>,
+    sources: Vec<Decoded>,
     /// For each address, one more than the index of the op that starts there, or zero.
     starts: Vec<u32>,
 }
@@ -61,7 +61,7 @@ impl Cache {
         &self.ops
     }
 
-    pub(super) fn source(&self, index: usize) -> &Source {
+    pub(super) fn source(&self, index: usize) -> &Decoded {
         &self.sources[index]
     }
 
@@ -83,7 +83,7 @@ impl Cache {
 
     /// The index of the op at CS:IP, decoding it first if need be.
     #[inline]
-    pub(super) fn find(&mut self, cpu: &mut Cpu, bus: &mut dyn Bus, observer: Watcher) -> usize {
+    pub(super) fn find(&mut self, cpu: &mut Cpu, bus: &mut dyn Bus, observer: Observing) -> usize {
         self.decoded(cpu.regs.cs_ip()).unwrap_or_else(|| self.decode_block(cpu, bus, observer))
     }
 
@@ -99,7 +99,7 @@ impl Cache {
     }
 
     #[inline(never)]
-    fn decode_block(&mut self, cpu: &mut Cpu, bus: &mut dyn Bus, observer: Watcher) -> usize {
+    fn decode_block(&mut self, cpu: &mut Cpu, bus: &mut dyn Bus, observer: Observing) -> usize {
         let mut at = cpu.regs.cs_ip();
         if self.ops.len() > CAPACITY {
             self.clear(cpu);
@@ -139,7 +139,7 @@ impl Cache {
         first
     }
 
-    fn push(&mut self, (op, source): (Op, Source)) {
+    fn push(&mut self, (op, source): (Op, Decoded)) {
         self.ops.push(op);
         self.sources.push(source);
     }
@@ -162,7 +162,7 @@ impl Cache {
     }
 
     /// Catches up with the writes to code.
-    pub(super) fn refresh(&mut self, cpu: &mut Cpu, observer: Watcher) {
+    pub(super) fn refresh(&mut self, cpu: &mut Cpu, observer: Observing) {
         let mut fresh = None;
         while let Some(changed) = cpu.memory.next_changed_code() {
             let mut is_code = false;
@@ -183,7 +183,7 @@ impl Cache {
         }
     }
 
-    fn decode_again(&mut self, index: usize, cpu: &Cpu, observer: Watcher) {
+    fn decode_again(&mut self, index: usize, cpu: &Cpu, observer: Observing) {
         let (op, old) = (self.ops[index], self.sources[index].instruction);
         let at = Far::new(op.cs, old.ip16());
         match keepable(cpu, at).filter(|new| new.len() == old.len()) {
@@ -218,21 +218,21 @@ fn translate(
     at: Far,
     instruction: Instruction,
     position: u8,
-    observer: Watcher,
-) -> (Op, Source) {
+    observer: Observing,
+) -> (Op, Decoded) {
     let op = decode::operands(&instruction, at.segment, position);
     let select::Handlers { fast, careful } = select::handlers(&instruction, &op, cpu);
     let interest = observer.map_or(Interest::None, |observer| observer.wants(at, &instruction));
     let run = if interest == Interest::None { fast } else { chain::with_care };
-    (Op { run, ..op }, Source { instruction, careful, alone: run, interest })
+    (Op { run, ..op }, Decoded { instruction, careful, alone: run, interest })
 }
 
 /// An op that is no instruction, and only leads to `to`.
-fn placeholder(run: Handler, to: Far, position: u8) -> (Op, Source) {
+fn placeholder(run: Handler, to: Far, position: u8) -> (Op, Decoded) {
     let mut instruction = Instruction::default();
     instruction.set_next_ip16(to.offset);
     let blank = decode::operands(&instruction, to.segment, position);
     let op = Op { run, immediate: to.offset.into(), link: UNLINKED, ..blank };
     let careful = select::INVALID.careful;
-    (op, Source { instruction, careful, alone: run, interest: Interest::None })
+    (op, Decoded { instruction, careful, alone: run, interest: Interest::None })
 }

@@ -6,14 +6,14 @@
 //! only if all of it fits before the deadline.
 
 use super::access::{Abort, Careful, Fast};
-use super::cache::{Cache, Source};
-use super::op::{Flow, Op, Step, UNLINKED};
+use super::cache::{Cache, Decoded};
+use super::op::{Executed, Onward, Op, UNLINKED};
 use super::{Bus, Cause, Cpu, Exception, Exit, Interest, Model, Observer, Verdict, vector};
 use crate::memory::Far;
 
 /// Runs the first op of the slice, and whatever follows it.
 pub type Handler = fn(&mut Cpu, &[Op], &mut Env);
-pub type CarefulHandler = fn(&mut Careful, &Op) -> Step;
+pub type CarefulHandler = fn(&mut Careful, &Op) -> Executed;
 
 /// What a chain needs only now and then.
 pub struct Env<'a, 'o> {
@@ -63,16 +63,21 @@ pub fn run_one(cpu: &mut Cpu, env: &mut Env, index: usize, carefully: bool) {
 
 /// The body of every fast handler.
 #[inline(always)]
-pub fn fast(cpu: &mut Cpu, ops: &[Op], env: &mut Env, meaning: impl Fn(&mut Fast, &Op) -> Step) {
+pub fn fast(
+    cpu: &mut Cpu,
+    ops: &[Op],
+    env: &mut Env,
+    meaning: impl Fn(&mut Fast, &Op) -> Executed,
+) {
     let [op, next, ..] = ops else { return };
     match meaning(&mut Fast { cpu }, op) {
-        Ok(Flow::Next) => (next.run)(cpu, &ops[1..], env),
-        Ok(Flow::Branch) => follow_link::<1>(cpu, ops, env),
-        Ok(Flow::Jump) => {
+        Ok(Onward::Next) => (next.run)(cpu, &ops[1..], env),
+        Ok(Onward::Branch) => follow_link::<1>(cpu, ops, env),
+        Ok(Onward::Jump) => {
             count_steps(cpu, op, 1);
             jump(cpu, ops, env);
         }
-        Ok(Flow::Leave) => count_steps(cpu, op, 1),
+        Ok(Onward::Leave) => count_steps(cpu, op, 1),
         Err(_) => with_care(cpu, ops, env),
     }
 }
@@ -83,7 +88,7 @@ pub fn fast_then_branch<const CONDITION: u8>(
     cpu: &mut Cpu,
     ops: &[Op],
     env: &mut Env,
-    meaning: impl Fn(&mut Fast, &Op) -> Step,
+    meaning: impl Fn(&mut Fast, &Op) -> Executed,
 ) {
     let [op, _, next, ..] = ops else { return };
     match meaning(&mut Fast { cpu }, op) {
@@ -164,30 +169,30 @@ pub fn with_care(cpu: &mut Cpu, ops: &[Op], env: &mut Env) {
         return;
     }
     match flow {
-        Flow::Next => {
+        Onward::Next => {
             cpu.clock = cpu.clock.wrapping_sub(next.position.into());
             (next.run)(cpu, &ops[1..], env);
         }
-        Flow::Branch | Flow::Jump => jump(cpu, ops, env),
-        Flow::Leave => {}
+        Onward::Branch | Onward::Jump => jump(cpu, ops, env),
+        Onward::Leave => {}
     }
 }
 
 /// Runs an instruction on the careful path, and leaves IP and the clock exact.
 #[inline(always)]
-fn execute(cpu: &mut Cpu, op: &Op, source: &Source, env: &mut Env) -> Flow {
+fn execute(cpu: &mut Cpu, op: &Op, source: &Decoded, env: &mut Env) -> Onward {
     let instruction = &source.instruction;
     cpu.regs.ip = op.next_ip;
     let step = (source.careful)(&mut Careful { cpu, bus: env.bus, instruction }, op);
     cpu.clock += 1;
-    if step == Ok(Flow::Branch) {
+    if step == Ok(Onward::Branch) {
         cpu.regs.ip = op.immediate as u16;
     }
     step.unwrap_or_else(|abort| raise(cpu, source, env, abort))
 }
 
 #[inline(always)]
-fn execute_observed(cpu: &mut Cpu, op: &Op, source: &Source, env: &mut Env) -> Flow {
+fn execute_observed(cpu: &mut Cpu, op: &Op, source: &Decoded, env: &mut Env) -> Onward {
     let (instruction, at) = (&source.instruction, Far::new(op.cs, source.instruction.ip16()));
     if source.interest == Interest::Everything || cpu.is_stepped {
         cpu.regs.ip = at.offset;
@@ -195,7 +200,7 @@ fn execute_observed(cpu: &mut Cpu, op: &Op, source: &Source, env: &mut Env) -> F
         if verdict == Some(Verdict::Pause) {
             cpu.exit = Some(Exit::Paused);
             env.stepped = false;
-            return Flow::Leave;
+            return Onward::Leave;
         }
     }
     let flow = execute(cpu, op, source, env);
@@ -211,12 +216,12 @@ fn execute_observed(cpu: &mut Cpu, op: &Op, source: &Source, env: &mut Env) -> F
     if verdict == Verdict::Pause {
         cpu.exit.get_or_insert(Exit::Paused);
     }
-    if may_want_steps && observer.wants_every_step() { Flow::Leave } else { flow }
+    if may_want_steps && observer.wants_every_step() { Onward::Leave } else { flow }
 }
 
 #[cold]
 #[inline(never)]
-fn raise(cpu: &mut Cpu, source: &Source, env: &mut Env, abort: Abort) -> Flow {
+fn raise(cpu: &mut Cpu, source: &Decoded, env: &mut Env, abort: Abort) -> Onward {
     let vector = match abort {
         Abort::DivideError => vector::DIVIDE_ERROR,
         Abort::BoundExceeded => vector::BOUND,
@@ -230,5 +235,5 @@ fn raise(cpu: &mut Cpu, source: &Source, env: &mut Env, abort: Abort) -> Flow {
         cpu.regs = regs;
     }
     cpu.interrupt(env.bus, env.observer.as_deref_mut(), vector, Cause::Exception);
-    Flow::Leave
+    Onward::Leave
 }

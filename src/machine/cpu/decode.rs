@@ -1,6 +1,6 @@
 //! From bytes to an iced-x86 instruction, as the chosen chip reads them, and on to operands.
 
-use super::op::{Kind, Op, Operand, UNLINKED};
+use super::op::{Op, Operand, OperandKind, UNLINKED};
 use super::registers::Reg;
 use super::{Model, chain};
 use crate::memory::{Far, Memory};
@@ -73,7 +73,7 @@ fn spell_as_later_chips_do(bytes: &mut [u8]) -> Option<u8> {
 /// The instruction's operands, in an op that still lacks its handler.
 pub(super) fn operands(instruction: &Instruction, cs: u16, position: u8) -> Op {
     // An operand that is no register names the accumulator: see `Op::accumulator`.
-    let none = Operand { kind: Kind::Immediate, reg: Reg::Ax };
+    let none = Operand { kind: OperandKind::Immediate, reg: Reg::Ax };
     let mut op = Op {
         run: chain::with_care,
         immediate: 0,
@@ -96,12 +96,12 @@ pub(super) fn operands(instruction: &Instruction, cs: u16, position: u8) -> Op {
         match instruction.op_kind(number) {
             OpKind::Register => {
                 operand = Operand {
-                    kind: Kind::Register,
+                    kind: OperandKind::Register,
                     reg: register(instruction.op_register(number)),
                 };
             }
             OpKind::Memory => {
-                operand.kind = if op.scale == 1 { Kind::Memory } else { Kind::Scaled }
+                operand.kind = if op.scale == 1 { OperandKind::Memory } else { OperandKind::Scaled }
             }
             OpKind::NearBranch16 | OpKind::NearBranch32 => {
                 op.immediate = instruction.near_branch_target() as u32;

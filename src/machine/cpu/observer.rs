@@ -1,4 +1,4 @@
-//! The one interface through which traces, findings and breakpoints watch the CPU.
+//! The one interface through which traces, findings and breakpoints observe the CPU.
 //!
 //! An observer is shown every instruction that takes the careful path, and has three ways to send
 //! one down it: by [`Observer::wants`], by marking the memory that it touches

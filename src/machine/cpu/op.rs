@@ -9,7 +9,7 @@ use crate::memory::Far;
 
 /// Where execution goes after an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flow {
+pub enum Onward {
     Next,
     /// To the near target in the immediate.
     Branch,
@@ -20,10 +20,10 @@ pub enum Flow {
 }
 
 /// What an instruction gives back.
-pub type Step = Result<Flow, Abort>;
+pub type Executed = Result<Onward, Abort>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum OperandKind {
     Register,
     Immediate,
     Memory,
@@ -33,13 +33,13 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Operand {
-    pub kind: Kind,
+    pub kind: OperandKind,
     pub reg: Reg,
 }
 
 /// An operand's kind, known when a handler is compiled, so that the handler has no test for it.
 pub trait Form {
-    fn kind(operand: Operand) -> Kind;
+    fn kind(operand: Operand) -> OperandKind;
 }
 
 macro_rules! forms {
@@ -49,7 +49,7 @@ macro_rules! forms {
 
         impl Form for $name {
             #[inline(always)]
-            fn kind($operand: Operand) -> Kind {
+            fn kind($operand: Operand) -> OperandKind {
                 $kind
             }
         }
@@ -57,9 +57,9 @@ macro_rules! forms {
 }
 
 forms! {
-    R(_) => Kind::Register;
-    I(_) => Kind::Immediate;
-    M(_) => Kind::Memory;
+    R(_) => OperandKind::Register;
+    I(_) => OperandKind::Immediate;
+    M(_) => OperandKind::Memory;
     /// Decided as it runs: for the rare forms.
     Any(operand) => operand.kind;
 }
@@ -91,8 +91,8 @@ pub struct Op {
 impl Op {
     /// The memory operand's address. Offsets wrap at 64 KiB, with 32-bit addressing too.
     #[inline(always)]
-    pub fn address(&self, regs: &Registers, kind: Kind) -> Far {
-        let scale = if kind == Kind::Memory { 1 } else { self.scale.into() };
+    pub fn address(&self, regs: &Registers, kind: OperandKind) -> Far {
+        let scale = if kind == OperandKind::Memory { 1 } else { self.scale.into() };
         let index = regs.word(self.index).wrapping_mul(scale);
         let offset = regs.word(self.base).wrapping_add(index).wrapping_add(self.displacement);
         Far::new(regs.word(self.segment), offset)
@@ -108,14 +108,14 @@ impl Op {
     /// The address of whichever operand is in memory.
     #[inline(always)]
     pub fn memory(&self, regs: &Registers) -> Far {
-        self.address(regs, Kind::Scaled)
+        self.address(regs, OperandKind::Scaled)
     }
 
     #[inline(always)]
     fn read<W: Width, F: Form>(&self, cpu: &mut impl Access, operand: Operand) -> Result<W, Abort> {
         match F::kind(operand) {
-            Kind::Register => Ok(W::get(&cpu.regs, operand.reg)),
-            Kind::Immediate => Ok(W::cut(self.immediate)),
+            OperandKind::Register => Ok(W::get(&cpu.regs, operand.reg)),
+            OperandKind::Immediate => Ok(W::cut(self.immediate)),
             kind => cpu.read(self.address(&cpu.regs, kind)),
         }
     }
@@ -132,12 +132,14 @@ impl Op {
 
     /// Writes the destination.
     #[inline(always)]
-    pub fn store<W: Width, F: Form>(&self, cpu: &mut impl Access, value: W) -> Step {
+    pub fn store<W: Width, F: Form>(&self, cpu: &mut impl Access, value: W) -> Executed {
         match F::kind(self.destination) {
-            Kind::Register | Kind::Immediate => value.put(&mut cpu.regs, self.destination.reg),
+            OperandKind::Register | OperandKind::Immediate => {
+                value.put(&mut cpu.regs, self.destination.reg)
+            }
             kind => cpu.write(self.address(&cpu.regs, kind), value)?,
         }
-        Ok(Flow::Next)
+        Ok(Onward::Next)
     }
 
     /// Replaces the destination by what `change` makes of it.
@@ -146,15 +148,15 @@ impl Op {
         &self,
         cpu: &mut impl Access,
         change: impl FnOnce(&mut Flags, W) -> W,
-    ) -> Step {
+    ) -> Executed {
         match F::kind(self.destination) {
-            Kind::Register | Kind::Immediate => {
+            OperandKind::Register | OperandKind::Immediate => {
                 let (regs, reg) = (&mut cpu.regs, self.destination.reg);
                 let old = W::get(regs, reg);
                 change(&mut regs.flags, old).put(regs, reg);
             }
             kind => cpu.modify(self.address(&cpu.regs, kind), change)?,
         }
-        Ok(Flow::Next)
+        Ok(Onward::Next)
     }
 }

@@ -1,5 +1,5 @@
 //! The run loop: finds the op at CS:IP, and runs a chain from it or, where time is short or someone
-//! is watching, that op alone.
+//! is observing, that op alone.
 
 use super::access::Careful;
 use super::cache::{BLOCK_LENGTH, Cache};

@@ -1,11 +1,34 @@
 //! Picks the handler of an instruction: the table of contents of [`super::ops`].
 //!
 //! The common instructions get a handler for each width and form of operands, all compiled from the
-//! one function that gives the instruction's meaning.
+//! one function that gives the instruction's meaning. The macros only pick types. So the line
+//! `N::Add => two!(arithmetic::binary::<Add, W, D, S>)` does this for `add [bx], al`:
+//!
+//! ```text
+//! match size {                                          // sized!: the first operand has 1 byte
+//!     1 => {
+//!         type W = u8;
+//!         match (op.destination.kind, op.source.kind) { // formed!: one arm for each listed pair
+//!             (Kind::Memory, Kind::Register) => {
+//!                 type D = M;
+//!                 type S = R;
+//!                 Handlers {                            // fast!: the one meaning, compiled twice
+//!                     fast: |cpu, ops, env| {
+//!                         chain::fast(cpu, ops, env, |cpu, op| binary::<Add, u8, M, R>(cpu, op))
+//!                     },
+//!                     careful: |cpu, op| binary::<Add, u8, M, R>(cpu, op),
+//!                 }
+//!             }
+//!             ...                                       // R R, R I, R M, M I, and Any Any for the rest
+//!         }
+//!     }
+//!     ...                                               // the same with u32, and with u16
+//! }
+//! ```
 
 use super::access::Abort;
 use super::chain::{self, CarefulHandler, Handler};
-use super::op::{Any, I, Kind, M, Op, R};
+use super::op::{Any, I, M, Op, OperandKind, R};
 use super::ops::arithmetic::{self, Adc, Add, And, Dec, Inc, Neg, Not, Or, Sbb, Sub, Xor};
 use super::ops::shift::{self, Rcl, Rcr, Rol, Ror, Sar, SetMinusOne, Shl, Shr};
 use super::ops::string::{self, CMPS, INS, LODS, MOVS, OUTS, SCAS, STOS, has_repeat};
@@ -76,13 +99,13 @@ macro_rules! formed {
 
 macro_rules! kind {
     (R) => {
-        Kind::Register
+        OperandKind::Register
     };
     (I) => {
-        Kind::Immediate
+        OperandKind::Immediate
     };
     (M) => {
-        Kind::Memory
+        OperandKind::Memory
     };
 }
 
@@ -103,8 +126,9 @@ pub fn handlers(instruction: &Instruction, op: &Op, cpu: &Cpu) -> Handlers {
     let size = operand_size(instruction, 0);
     let stack_size = |count: i32| instruction.stack_pointer_increment().abs() / count;
     let is_8086 = cpu.model == Model::I8086;
-    let loads =
-        |segment: Reg| op.destination.kind == Kind::Register && op.destination.reg == segment;
+    let loads = |segment: Reg| {
+        op.destination.kind == OperandKind::Register && op.destination.reg == segment
+    };
 
     macro_rules! two {
         ($meaning:expr) => { sized!(size, formed!(op, [R R, R I, R M, M R, M I], fast!($meaning))) };
@@ -114,7 +138,7 @@ pub fn handlers(instruction: &Instruction, op: &Op, cpu: &Cpu) -> Handlers {
     }
     macro_rules! shift {
         ($kind:ty) => {
-            if op.source.kind == Kind::Immediate && op.immediate == 1 {
+            if op.source.kind == OperandKind::Immediate && op.immediate == 1 {
                 one!(shift::by_one::<$kind, W, D>)
             } else {
                 sized!(size, formed!(op, [R I, R R], fast!(shift::by_count::<$kind, W, D, S>)))
@@ -164,7 +188,7 @@ pub fn handlers(instruction: &Instruction, op: &Op, cpu: &Cpu) -> Handlers {
         N::Push => wide!(stack_size(1), formed!(op, [R I, M I], fast!(stack::push::<W, D>))),
         N::Pop if loads(Reg::Ss) || loads(Reg::Cs) => wide!(stack_size(1), careful!(stack::pop_cs_or_ss::<W>)),
         N::Pop if instruction.op0_register().is_segment_register() => wide!(stack_size(1), fast!(stack::pop_segment::<W>)),
-        N::Pop if op.destination.kind == Kind::Register => wide!(size, fast!(stack::pop_register::<W>)),
+        N::Pop if op.destination.kind == OperandKind::Register => wide!(size, fast!(stack::pop_register::<W>)),
         N::Pop => wide!(size, fast!(stack::pop_memory::<W>)),
         N::Pusha | N::Pushad => wide!(stack_size(8), fast!(stack::pusha::<W>)),
         N::Popa | N::Popad => wide!(stack_size(8), fast!(stack::popa::<W>)),

@@ -88,7 +88,7 @@ impl Devices {
         }
     }
 
-    pub fn move_mouse(&mut self, report: mouse::Report) {
+    pub fn move_mouse(&mut self, report: mouse::MouseReport) {
         self.mouse.send(report);
         self.pic.raise(irq::MOUSE);
     }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 /// Reports waiting past this many are dropped.
 const QUEUE_LIMIT: usize = 256;
 
-/// The bits of [`Report::buttons`].
+/// The bits of [`MouseReport::buttons`].
 pub mod button {
     pub const LEFT: u8 = 1;
     pub const RIGHT: u8 = 2;
@@ -14,7 +14,7 @@ pub mod button {
 
 /// A position in the frame's pixels, and the buttons that are down.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Report {
+pub struct MouseReport {
     pub x: u16,
     pub y: u16,
     pub buttons: u8,
@@ -22,11 +22,11 @@ pub struct Report {
 
 #[derive(Clone, Debug, Default)]
 pub struct Mouse {
-    reports: VecDeque<Report>,
+    reports: VecDeque<MouseReport>,
 }
 
 impl Mouse {
-    pub fn send(&mut self, report: Report) {
+    pub fn send(&mut self, report: MouseReport) {
         // Of a run of moves only the last matters, but the place where a button changed is kept.
         let same_buttons =
             self.reports.iter().rev().take_while(|old| old.buttons == report.buttons);
@@ -36,7 +36,7 @@ impl Mouse {
         self.reports.push_back(report);
     }
 
-    pub fn take(&mut self) -> Option<Report> {
+    pub fn take(&mut self) -> Option<MouseReport> {
         self.reports.pop_front()
     }
 

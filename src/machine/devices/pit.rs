@@ -9,7 +9,7 @@ const LOW_BYTE: u8 = 1;
 const HIGH_BYTE: u8 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
+pub enum CounterMode {
     TerminalCount,
     OneShot,
     RateGenerator,
@@ -50,23 +50,23 @@ impl Channel {
         }
     }
 
-    pub fn mode(&self) -> Mode {
+    pub fn mode(&self) -> CounterMode {
         match self.control >> 1 & 7 {
-            0 => Mode::TerminalCount,
-            1 => Mode::OneShot,
-            2 | 6 => Mode::RateGenerator,
-            3 | 7 => Mode::SquareWave,
-            4 => Mode::SoftwareStrobe,
-            _ => Mode::HardwareStrobe,
+            0 => CounterMode::TerminalCount,
+            1 => CounterMode::OneShot,
+            2 | 6 => CounterMode::RateGenerator,
+            3 | 7 => CounterMode::SquareWave,
+            4 => CounterMode::SoftwareStrobe,
+            _ => CounterMode::HardwareStrobe,
         }
     }
 
     fn is_periodic(&self) -> bool {
-        matches!(self.mode(), Mode::RateGenerator | Mode::SquareWave)
+        matches!(self.mode(), CounterMode::RateGenerator | CounterMode::SquareWave)
     }
 
     fn is_triggered_by_gate(&self) -> bool {
-        matches!(self.mode(), Mode::OneShot | Mode::HardwareStrobe)
+        matches!(self.mode(), CounterMode::OneShot | CounterMode::HardwareStrobe)
     }
 
     fn is_decimal(&self) -> bool {
@@ -96,9 +96,9 @@ impl Channel {
         let (period, elapsed) = self.progress(now).unwrap_or((self.period, 0));
         let modulus = self.modulus();
         let count = match self.mode() {
-            Mode::RateGenerator => period - elapsed % period,
+            CounterMode::RateGenerator => period - elapsed % period,
             // It counts by twos, once for each half of the wave.
-            Mode::SquareWave => (period - elapsed * 2 % period) & !1,
+            CounterMode::SquareWave => (period - elapsed * 2 % period) & !1,
             _ => period + modulus - elapsed % modulus,
         } % modulus;
         if self.is_decimal() {
@@ -110,14 +110,14 @@ impl Channel {
 
     pub fn output(&self, now: u64) -> bool {
         let Some((period, elapsed)) = self.progress(now) else {
-            return self.mode() != Mode::TerminalCount;
+            return self.mode() != CounterMode::TerminalCount;
         };
         match self.mode() {
             _ if self.is_periodic() && self.gate_fell.is_some() => true,
-            Mode::TerminalCount | Mode::OneShot => elapsed >= period,
-            Mode::RateGenerator => elapsed % period != period - 1,
-            Mode::SquareWave => elapsed % period < period.div_ceil(2),
-            Mode::SoftwareStrobe | Mode::HardwareStrobe => elapsed != period,
+            CounterMode::TerminalCount | CounterMode::OneShot => elapsed >= period,
+            CounterMode::RateGenerator => elapsed % period != period - 1,
+            CounterMode::SquareWave => elapsed % period < period.div_ceil(2),
+            CounterMode::SoftwareStrobe | CounterMode::HardwareStrobe => elapsed != period,
         }
     }
 

@@ -1,6 +1,6 @@
 //! The PC speaker: a list of what it was told to do and when, for a front end to make sound from.
 
-use super::pit::{Channel, Mode};
+use super::pit::{Channel, CounterMode};
 
 /// What the speaker does from a change onward. Lengths are in ticks of [`super::pit::HERTZ`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,8 +35,10 @@ impl Speaker {
     pub fn follow(&mut self, channel: &Channel, connected: bool, was_reloaded: bool, now: u64) {
         let sound = match (channel.mode(), channel.latest_period()) {
             _ if !connected => Sound::Level(false),
-            (Mode::SquareWave, Some(period)) => Sound::Tone(period as u32),
-            (Mode::TerminalCount, Some(period)) if was_reloaded => Sound::Pulse(period as u32),
+            (CounterMode::SquareWave, Some(period)) => Sound::Tone(period as u32),
+            (CounterMode::TerminalCount, Some(period)) if was_reloaded => {
+                Sound::Pulse(period as u32)
+            }
             _ => Sound::Level(true),
         };
         if self.last.replace(sound) != Some(sound) || matches!(sound, Sound::Pulse(_)) {

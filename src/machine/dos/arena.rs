@@ -2,7 +2,6 @@
 //!
 //! As in DOS, free neighbours are joined only when memory is next sought.
 
-use super::Dos;
 use super::error::{DosError, DosResult};
 use super::name::Name;
 use super::psp::Psp;
@@ -12,6 +11,8 @@ use crate::memory::Far;
 /// Chosen so that the first program loads about where it does in DOSBox.
 pub const FIRST_BLOCK: u16 = 0x00A0;
 const END_OF_MEMORY: u16 = 0xA000;
+/// For each block that a walk of the chain passes, in the units of [`Call::add_work`].
+const BLOCK_WORK: usize = 16;
 const MIDDLE: u8 = b'M';
 const LAST: u8 = b'Z';
 const FREE: u16 = 0;
@@ -21,18 +22,18 @@ const NAME: u16 = 8;
 
 const FIRST_FIT: u8 = 0;
 const BEST_FIT: u8 = 1;
-const LAST_FIT: u8 = 2;
+pub const LAST_FIT: u8 = 2;
 
 /// A memory control block, which takes the paragraph before the memory that it describes.
 #[derive(Clone, Copy)]
-struct Block {
+struct ControlBlock {
     segment: u16,
     is_last: bool,
     owner: u16,
     size: u16,
 }
 
-impl Block {
+impl ControlBlock {
     fn read(call: &Call, segment: u16) -> DosResult<Self> {
         let at = Far::new(segment, 0);
         let signature = call.memory.peek(at.linear());
@@ -59,7 +60,8 @@ impl Block {
         call.set_word(at.plus(SIZE), self.size);
     }
 
-    fn next(self, call: &Call) -> DosResult<Option<Self>> {
+    fn next(self, call: &mut Call) -> DosResult<Option<Self>> {
+        call.add_work(BLOCK_WORK);
         (!self.is_last).then(|| Self::read(call, self.segment + self.size + 1)).transpose()
     }
 
@@ -87,11 +89,11 @@ impl Block {
 
 pub fn install(call: &mut Call) {
     let size = END_OF_MEMORY - FIRST_BLOCK - 1;
-    Block { segment: FIRST_BLOCK, is_last: true, owner: FREE, size }.write(call);
+    ControlBlock { segment: FIRST_BLOCK, is_last: true, owner: FREE, size }.write(call);
 }
 
-fn free_blocks(call: &mut Call) -> DosResult<Vec<Block>> {
-    let (mut found, mut next) = (Vec::new(), Some(Block::read(call, FIRST_BLOCK)?));
+fn free_blocks(call: &mut Call) -> DosResult<Vec<ControlBlock>> {
+    let (mut found, mut next) = (Vec::new(), Some(ControlBlock::read(call, FIRST_BLOCK)?));
     while let Some(mut block) = next {
         if block.owner == FREE {
             block = block.grown(call)?;
@@ -120,12 +122,12 @@ pub fn take(call: &mut Call, size: u16, owner: Psp, strategy: u8) -> DosResult<u
     if strategy >= LAST_FIT && block.size > size {
         block = block.split(call, block.size - size - 1).unwrap_or(block);
     }
-    Block { owner: owner.0, ..block }.split(call, size);
+    ControlBlock { owner: owner.0, ..block }.split(call, size);
     Ok(block.segment + 1)
 }
 
 pub fn size_of(call: &Call, segment: u16) -> DosResult<u16> {
-    Ok(Block::of(call, segment)?.size)
+    Ok(ControlBlock::of(call, segment)?.size)
 }
 
 pub fn set_owner(call: &mut Call, segment: u16, owner: Psp) {
@@ -140,16 +142,16 @@ pub fn set_name(call: &mut Call, segment: u16, name: Name) {
 }
 
 pub fn release(call: &mut Call, segment: u16) -> DosResult {
-    Block { owner: FREE, ..Block::of(call, segment)? }.write(call);
+    ControlBlock { owner: FREE, ..ControlBlock::of(call, segment)? }.write(call);
     Ok(())
 }
 
 /// Frees what `owner` holds, as far as the chain is sound.
 pub fn release_all(call: &mut Call, owner: Psp) {
-    let mut next = Block::read(call, FIRST_BLOCK).ok();
+    let mut next = ControlBlock::read(call, FIRST_BLOCK).ok();
     while let Some(block) = next {
         if block.owner == owner.0 {
-            Block { owner: FREE, ..block }.write(call);
+            ControlBlock { owner: FREE, ..block }.write(call);
         }
         next = block.next(call).ok().flatten();
     }
@@ -157,45 +159,7 @@ pub fn release_all(call: &mut Call, owner: Psp) {
 
 /// Brings the memory at `segment` as near to `size` as it can go, and returns the size reached.
 pub fn set_size(call: &mut Call, segment: u16, size: u16, owner: Psp) -> DosResult<u16> {
-    let block = Block::of(call, segment)?.grown(call)?;
-    Block { owner: owner.0, ..block }.split(call, size);
+    let block = ControlBlock::of(call, segment)?.grown(call)?;
+    ControlBlock { owner: owner.0, ..block }.split(call, size);
     Ok(size.min(block.size))
-}
-
-/// AH=48h: AX is the segment of BX new paragraphs. Failing that, BX is the most there is.
-pub fn allocate(dos: &mut Dos, call: &mut Call) -> DosResult {
-    let taken = take(call, call.regs.bx(), dos.psp, dos.settings.allocation_strategy);
-    if taken == Err(DosError::InsufficientMemory) {
-        let largest = largest_free(call)?;
-        call.regs.set_bx(largest);
-    }
-    call.regs.set_ax(taken?);
-    Ok(())
-}
-
-/// AH=49h: frees the memory at ES.
-pub fn free(_: &mut Dos, call: &mut Call) -> DosResult {
-    release(call, call.regs.es())
-}
-
-/// AH=4Ah: makes the memory at ES BX paragraphs long. Failing that, it is as long as it can be,
-/// which BX gives.
-pub fn resize(dos: &mut Dos, call: &mut Call) -> DosResult {
-    let (segment, wanted) = (call.regs.es(), call.regs.bx());
-    let reached = set_size(call, segment, wanted, dos.psp)?;
-    call.regs.set_bx(reached);
-    // Undocumented, but some compilers' start-up code relies on it.
-    call.regs.set_ax(segment);
-    if reached == wanted { Ok(()) } else { Err(DosError::InsufficientMemory) }
-}
-
-/// AH=58h: gets or sets the allocation strategy, and the link to upper memory.
-pub fn strategy(dos: &mut Dos, call: &mut Call) -> DosResult {
-    match (call.regs.al(), call.regs.bl()) {
-        (0, _) => call.regs.set_ax(dos.settings.allocation_strategy.into()),
-        (1, strategy) if strategy & 0x3F <= LAST_FIT => dos.settings.allocation_strategy = strategy,
-        (2, _) => call.regs.set_al(0),
-        _ => return Err(DosError::InvalidFunction),
-    }
-    Ok(())
 }

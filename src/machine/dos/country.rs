@@ -2,9 +2,10 @@
 
 use super::characters::{read_until, upper};
 use super::error::{DosError, DosResult};
-use super::flow::{Flow, resume};
+use super::flow::{Next, resume};
+use super::interrupts;
+use super::state::Dos;
 use super::tables::COUNTRY_TABLES;
-use super::{Dos, interrupts};
 use crate::bios::Call;
 use crate::cpu::Reg;
 use crate::memory::Far;
@@ -52,7 +53,7 @@ pub fn information(_: &mut Dos, call: &mut Call) -> DosResult {
 }
 
 /// The far routine that gives the capital of AL, from 80h up.
-pub fn case_map(_: &mut Dos, call: &mut Call) -> Flow {
+pub fn case_map(_: &mut Dos, call: &mut Call) -> DosResult<Next> {
     if let letter @ 0x80.. = call.regs.al() {
         call.regs.set_al(upper(letter));
     }

@@ -1,31 +1,23 @@
 //! The drive, its directories, and what is done to a file by name.
 
 use super::characters::write_asciiz;
-use super::drive::attribute;
+use super::drive::Drive;
+use super::drive::{CLUSTERS, SECTOR_SIZE, SECTORS_PER_CLUSTER, VOLUME_LABEL, attribute};
 use super::environment::is_comspec;
 use super::error::{DosError, DosResult};
-use super::handles::Target;
+use super::handles::FileTarget;
 use super::paths::{DRIVE_C, DosPath, MAX_DIRECTORY, check_drive};
-use super::{Dos, now, tables};
+use super::state::{Dos, now};
+use super::tables;
 use crate::bios::Call;
 use crate::cpu::Reg;
 
-pub const SECTOR_SIZE: u16 = 512;
-pub const SECTORS_PER_CLUSTER: u8 = 32;
-pub const CLUSTERS: u16 = 0x7FFD;
-pub const VOLUME_LABEL: &[u8; 11] = b"LAB86      ";
-
 impl Dos {
-    pub(super) fn check_directory(&mut self, path: &DosPath) -> DosResult {
-        let is_directory = self.drive.entry(path).is_ok_and(|entry| entry.is_directory());
-        if is_directory { Ok(()) } else { Err(DosError::PathNotFound) }
-    }
-
     pub(super) fn make_directory(&mut self, call: &mut Call, path: &DosPath) -> DosResult {
         if path.is_pattern() || path.to_bytes().len() > MAX_DIRECTORY {
             return Err(DosError::PathNotFound);
         }
-        if Target::at(path).is_device() {
+        if FileTarget::at(path).is_device() {
             return Err(DosError::AccessDenied);
         }
         self.drive.make_directory(path, now(call))
@@ -61,7 +53,7 @@ impl Dos {
         // A file can move to another directory, but a directory can only change its name.
         let moves_directory =
             self.drive.entry(from)?.is_directory() && from.parent() != to.parent();
-        if moves_directory || self.directory.starts_with(from) || Target::at(to).is_device() {
+        if moves_directory || self.directory.starts_with(from) || FileTarget::at(to).is_device() {
             return Err(DosError::AccessDenied);
         }
         self.drive.rename(from, to)?;

@@ -1,14 +1,15 @@
 //! The table of contents: every entry into DOS, and every function of INT 21h.
 
-use super::drive::REQUEST_WORK;
 use super::error::DosResult;
-use super::flow::{Flow, Next, resume};
+use super::flow::{Next, ready, resume};
+use super::state::Dos;
 use super::{
-    Dos, arena, console, country, directories, fcb, files, find, interrupts, ioctl, process, psp,
-    shell, system, tables,
+    console, country, directories, fcb, files, find, interrupts, ioctl, memory, process, shell,
+    system, tables,
 };
 use crate::bios::Call;
 use crate::bios::rom::Entry;
+use Service::{Fallible, Plain, Resumable, Status};
 
 /// The kinds of service, by how they answer.
 enum Service {
@@ -19,12 +20,10 @@ enum Service {
     /// With a status in AL, which an error makes FFh.
     Status(fn(&mut Dos, &mut Call) -> DosResult<u8>),
     /// It may wait, call guest code or never return.
-    Resumable(fn(&mut Dos, &mut Call) -> Flow),
+    Resumable(fn(&mut Dos, &mut Call) -> DosResult<Next>),
 }
 
-use Service::{Fallible, Plain, Resumable, Status};
-
-pub fn enter(dos: &mut Dos, entry: Entry, call: &mut Call) -> Option<Flow> {
+pub fn enter(dos: &mut Dos, entry: Entry, call: &mut Call) -> Option<DosResult<Next>> {
     let service = match entry {
         Entry::Vector(0x20) => Resumable(process::terminate),
         Entry::Vector(0x21) => Resumable(int_21h),
@@ -43,20 +42,20 @@ pub fn enter(dos: &mut Dos, entry: Entry, call: &mut Call) -> Option<Flow> {
         resume::CPM_CALL => Resumable(interrupts::cpm_call),
         resume::CASE_MAP => Resumable(country::case_map),
         resume::END_OF_RUN => Resumable(process::end_run),
-        resume::SHELL => Resumable(shell::step),
+        resume::SHELL => Resumable(shell::go_on),
         resume::SHELL_AFTER_CHILD => Resumable(shell::after_child),
         _ => return None,
     };
     Some(service.run(dos, call))
 }
 
-fn int_21h(dos: &mut Dos, call: &mut Call) -> Flow {
+fn int_21h(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
     let ah = call.regs.ah();
     // These few are safe to call from within DOS, and so leave its state alone.
     if !matches!(ah, 0x33 | 0x50 | 0x51 | 0x62 | 0x64) {
         dos.psp.note_stack(call);
         if ah > 0x0C && dos.settings.break_on {
-            dos.check_ctrl_c(call)?;
+            ready!(dos.check_ctrl_c(call));
         }
     }
     function(ah).run(dos, call)
@@ -97,7 +96,7 @@ fn function(ah: u8) -> Service {
         0x23 => Status(fcb::records::file_size),
         0x24 => Plain(fcb::records::set_random),
         0x25 => Plain(system::set_vector),
-        0x26 => Plain(psp::create_copy),
+        0x26 => Plain(system::copy_psp),
         0x27 => Status(fcb::records::read_block),
         0x28 => Status(fcb::records::write_block),
         0x29 => Status(fcb::parse::parse_name),
@@ -130,22 +129,22 @@ fn function(ah: u8) -> Service {
         0x45 => Fallible(files::duplicate),
         0x46 => Fallible(files::force_duplicate),
         0x47 => Fallible(directories::current),
-        0x48 => Fallible(arena::allocate),
-        0x49 => Fallible(arena::free),
-        0x4A => Fallible(arena::resize),
+        0x48 => Fallible(memory::allocate),
+        0x49 => Fallible(memory::free),
+        0x4A => Fallible(memory::resize),
         0x4B => Resumable(process::exec),
         0x4C => Resumable(process::exit),
         0x4D => Fallible(process::return_code),
         0x4E => Fallible(find::first),
         0x4F => Fallible(find::next),
-        0x50 => Plain(psp::set_current),
-        0x51 | 0x62 => Plain(psp::current),
+        0x50 => Plain(system::set_current_psp),
+        0x51 | 0x62 => Plain(system::current_psp),
         0x52 => Plain(tables::list_of_lists),
         0x54 => Plain(system::verify),
-        0x55 => Plain(psp::create_child),
+        0x55 => Plain(system::create_child_psp),
         0x56 => Fallible(directories::rename),
         0x57 => Fallible(files::stamp),
-        0x58 => Fallible(arena::strategy),
+        0x58 => Fallible(memory::strategy),
         0x59 => Plain(system::extended_error),
         0x5A => Fallible(files::create_temporary),
         0x5B => Fallible(files::create_new),
@@ -167,13 +166,10 @@ fn function(ah: u8) -> Service {
 }
 
 impl Service {
-    fn run(self, dos: &mut Dos, call: &mut Call) -> Flow {
-        if matches!(self, Fallible(_) | Status(_)) {
-            call.add_work(REQUEST_WORK);
-        }
+    fn run(self, dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
         match self {
             Plain(service) => service(dos, call),
-            Fallible(service) => return Ok(service(dos, call).map(|()| Next::Succeed)?),
+            Fallible(service) => return service(dos, call).map(|()| Next::Succeed),
             Status(service) => {
                 let status = service(dos, call).inspect_err(|&error| dos.last_error = Some(error));
                 call.regs.set_al(status.unwrap_or(0xFF));

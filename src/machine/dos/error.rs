@@ -1,7 +1,7 @@
 //! DOS's error codes, as AX and AH=59h give them.
 
-use std::fmt;
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
+use std::{fmt, io};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u16)]

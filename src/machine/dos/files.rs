@@ -1,12 +1,14 @@
 //! The INT 21h functions for files by handle.
 
 use super::characters::{read_until, write_asciiz};
-use super::drive::{REQUEST_WORK, Stamp};
+use super::drive::Drive;
+use super::drive::Stamp;
 use super::error::{DosError, DosResult};
-use super::flow::{Flow, Next};
-use super::handles::{Handle, Mode, Target, UNUSED};
+use super::flow::{Next, ready};
+use super::handles::{FileTarget, Handle, OpenMode, UNUSED};
 use super::paths::{DosPath, MAX_PATH};
-use super::{Dos, arena, now, psp};
+use super::state::{Dos, now};
+use super::{arena, psp};
 use crate::bios::Call;
 use crate::cpu::Reg;
 use crate::memory::Far;
@@ -55,7 +57,7 @@ pub fn create_temporary(dos: &mut Dos, call: &mut Call) -> DosResult {
 
 /// AH=3Dh: opens the file named at DS:DX in mode AL. AX is its handle.
 pub fn open(dos: &mut Dos, call: &mut Call) -> DosResult {
-    let (mode, path) = (Mode(call.regs.al()).checked()?, path_in_dx(dos, call)?);
+    let (mode, path) = (OpenMode(call.regs.al()).checked()?, path_in_dx(dos, call)?);
     let handle = dos.open(call, &path, mode)?;
     call.regs.set_ax(handle.0);
     Ok(())
@@ -65,7 +67,7 @@ pub fn open(dos: &mut Dos, call: &mut Call) -> DosResult {
 /// half) and if not (high half); CX says what was done.
 pub fn extended_open(dos: &mut Dos, call: &mut Call) -> DosResult {
     let (opened, created, replaced) = (1, 2, 3);
-    let mode = Mode(call.regs.bl()).checked()?;
+    let mode = OpenMode(call.regs.bl()).checked()?;
     let path = dos.path_at(call, call.regs.far(Reg::Ds, Reg::Si))?;
     let action = match (dos.entry(&path), call.regs.dl() & 0x0F, call.regs.dl() >> 4) {
         (_, 3.., _) | (_, _, 2..) | (_, 0, 0) => return Err(DosError::InvalidFunction),
@@ -98,11 +100,10 @@ fn buffer_in_dx(call: &Call) -> Far {
 }
 
 /// AH=3Fh: reads up to CX bytes from handle BX into DS:DX. AX is how many.
-pub fn read(dos: &mut Dos, call: &mut Call) -> Flow {
-    call.add_work(REQUEST_WORK);
+pub fn read(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
     let (handle, length) = (Handle(call.regs.bx()), call.regs.cx().into());
     let bytes = if dos.is_console(call, handle) {
-        dos.read_console(call, length)?
+        ready!(dos.read_console(call, length))
     } else {
         dos.read(call, handle, length)?
     };
@@ -153,9 +154,9 @@ pub fn force_duplicate(dos: &mut Dos, call: &mut Call) -> DosResult {
 pub fn stamp(dos: &mut Dos, call: &mut Call) -> DosResult {
     let file = dos.file(call, Handle(call.regs.bx()))?;
     let stamp = match (call.regs.al(), file.target.clone()) {
-        (0, Target::File(path)) => dos.drive.entry(&path)?.stamp,
+        (0, FileTarget::File(path)) => dos.drive.entry(&path)?.stamp,
         (0, _) => now(call),
-        (1, Target::File(path)) => {
+        (1, FileTarget::File(path)) => {
             let stamp = Stamp { date: call.regs.dx(), time: call.regs.cx() };
             file.set_stamp = Some(stamp);
             return dos.drive.set_stamp(&path, stamp);

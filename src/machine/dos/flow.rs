@@ -1,9 +1,10 @@
 //! How a service ends, and the one place that turns that into flags, registers and a [`Reply`].
 
+use super::drive::Excess;
 use super::error::DosError;
-use super::shell::ToolRequest;
-use super::{Dos, Reply, tables};
-use crate::bios::{Call, Outcome, Wait};
+use super::paths::DosPath;
+use crate::bios::Outcome;
+use std::ops::ControlFlow;
 
 /// DOS's own entries, besides its vectors.
 pub mod resume {
@@ -49,46 +50,62 @@ pub enum Next {
     Exit(u8),
 }
 
-/// A value, or why the service must leave without it. `?` passes that on.
-pub type Flow<T = Next> = Result<T, Next>;
-
-impl From<DosError> for Next {
-    fn from(error: DosError) -> Self {
-        Self::Fail(error)
-    }
+/// How an entry into DOS ends.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reply {
+    Service(Outcome),
+    /// The first program, or the shell, has ended.
+    Exit(u8),
+    /// A read of a character found the end of redirected input, where DOS waits for ever.
+    InputEnded,
+    /// Serve this, call [`Dos::finish_tool`], and enter at CS:IP again.
+    Tool(ToolRequest),
+    /// The drive would have grown too much.
+    OverCap(Excess),
 }
 
-impl Dos {
-    pub(super) fn conclude(&mut self, call: &mut Call, next: Next) -> Reply {
-        tables::set_in_dos(call, false);
-        let outcome = match next {
-            Next::Return => Outcome::Done,
-            Next::Succeed => {
-                call.set_carry(false);
-                Outcome::Done
-            }
-            Next::Fail(error) => {
-                self.last_error = Some(error);
-                call.regs.set_ax(error as u16);
-                call.set_carry(true);
-                Outcome::Done
-            }
-            Next::ReturnZero(zero) => {
-                call.set_zero(zero);
-                Outcome::Done
-            }
-            Next::Jump => Outcome::Jumped,
-            Next::WaitForKey => return self.idle(call),
-            Next::Sleep => {
-                tables::set_in_dos(call, true);
-                Outcome::Wait(Wait::Key)
-            }
-            Next::AskKeyboard(function) => return self.ask_keyboard(call, function),
-            Next::CtrlC => return self.raise_ctrl_c(call),
-            Next::InputEnded => return Reply::InputEnded,
-            Next::Tool(request) => return Reply::Tool(*request),
-            Next::Exit(code) => return Reply::Exit(code),
-        };
-        Reply::Service(outcome)
-    }
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// Offset 0 of the file's image is at `load_segment`:0000, so a .com's is its PSP plus 10h.
+    Loaded {
+        psp: u16,
+        load_segment: u16,
+        path: String,
+        is_exe: bool,
+    },
+    Ended {
+        psp: u16,
+        resident: bool,
+        code: u8,
+    },
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Nasm,
+    Freelink,
+}
+
+/// A command that the machine's owner must carry out on the drive.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ToolRequest {
+    pub tool: Tool,
+    /// Split at blanks, and without their quotes.
+    pub arguments: Vec<String>,
+    /// The current directory, which shows as `C:\DIR`.
+    pub directory: DosPath,
+}
+
+/// A value, or what the service must do before it can have one. It is then entered again.
+pub type Flow<T> = ControlFlow<Next, T>;
+
+/// The value of a [`Flow`]; or else the service ends here, with what it must do first.
+macro_rules! ready {
+    ($flow:expr) => {
+        match $flow {
+            std::ops::ControlFlow::Continue(value) => value,
+            std::ops::ControlFlow::Break(next) => return Ok(next),
+        }
+    };
+}
+pub(super) use ready;

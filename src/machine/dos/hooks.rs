@@ -3,33 +3,18 @@
 //! A service only queues what it prints. When it ends, the queue goes straight to the BIOS or, if
 //! there is a hook, to guest code one call at a time, while a [`Detour`] keeps the place.
 
-use super::console::{Video, keyboard};
-use super::flow::{Next, resume};
-use super::{Dos, Reply, tables};
-use crate::bios::Call;
+use super::console::keyboard;
+use super::flow::{Next, Reply, resume};
+use super::state::{Detour, Dos};
+use super::tables;
 use crate::bios::rom::Entry;
-use crate::memory::Far;
-use std::collections::VecDeque;
+use crate::bios::{Call, Outcome, Wait};
 
 const VIDEO: u8 = 0x10;
 const IDLE: u8 = 0x28;
 const FAST_OUTPUT: u8 = 0x29;
 /// Hooks may call DOS in turn. Past this depth, the oldest are taken never to return.
 const MAX_DETOURS: usize = 32;
-
-#[derive(Clone)]
-pub struct Detour {
-    /// CS:IP as the service left them.
-    back: Far,
-    then: Next,
-    bytes: VecDeque<u8>,
-    /// The BIOS calls for the byte in hand.
-    video: VecDeque<Video>,
-    /// Whether the bytes have been through INT 29h already.
-    past_fast_output: bool,
-    /// The INT 16h function whose answer is due.
-    asked: Option<u8>,
-}
 
 impl Detour {
     fn new(call: &Call, then: Next) -> Self {
@@ -39,6 +24,39 @@ impl Detour {
 }
 
 impl Dos {
+    pub(super) fn conclude(&mut self, call: &mut Call, next: Next) -> Reply {
+        tables::set_in_dos(call, false);
+        let outcome = match next {
+            Next::Return => Outcome::Done,
+            Next::Succeed => {
+                call.set_carry(false);
+                Outcome::Done
+            }
+            Next::Fail(error) => {
+                self.last_error = Some(error);
+                call.regs.set_ax(error as u16);
+                call.set_carry(true);
+                Outcome::Done
+            }
+            Next::ReturnZero(zero) => {
+                call.set_zero(zero);
+                Outcome::Done
+            }
+            Next::Jump => Outcome::Jumped,
+            Next::WaitForKey => return self.idle(call),
+            Next::Sleep => {
+                tables::set_in_dos(call, true);
+                Outcome::Wait(Wait::Key)
+            }
+            Next::AskKeyboard(function) => return self.ask_keyboard(call, function),
+            Next::CtrlC => return self.raise_ctrl_c(call),
+            Next::InputEnded => return Reply::InputEnded,
+            Next::Tool(request) => return Reply::Tool(*request),
+            Next::Exit(code) => return Reply::Exit(code),
+        };
+        Reply::Service(outcome)
+    }
+
     /// Shows what the service at `entry` printed, and then ends it.
     pub(super) fn show_then(&mut self, call: &mut Call, entry: Entry, then: Next) -> Reply {
         if self.console.unshown.is_empty() {

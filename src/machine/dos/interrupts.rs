@@ -1,7 +1,8 @@
 //! The small entries beside INT 21h.
 
-use super::Dos;
-use super::flow::{Flow, Next};
+use super::error::DosResult;
+use super::flow::Next;
+use super::state::Dos;
 use crate::bios::Call;
 use crate::bios::rom::Entry;
 use crate::cpu::Reg;
@@ -13,17 +14,17 @@ pub fn critical_error(_: &mut Dos, call: &mut Call) {
 }
 
 /// INT 25h.
-pub fn absolute_read(_: &mut Dos, call: &mut Call) -> Flow {
+pub fn absolute_read(_: &mut Dos, call: &mut Call) -> DosResult<Next> {
     refuse_sectors(call, "int 25h")
 }
 
 /// INT 26h.
-pub fn absolute_write(_: &mut Dos, call: &mut Call) -> Flow {
+pub fn absolute_write(_: &mut Dos, call: &mut Call) -> DosResult<Next> {
     refuse_sectors(call, "int 26h")
 }
 
 /// Drive C: has no sectors. These two calls leave the caller's flags on the stack.
-fn refuse_sectors(call: &mut Call, service: &str) -> Flow {
+fn refuse_sectors(call: &mut Call, service: &str) -> DosResult<Next> {
     const DRIVE_NOT_READY: u16 = 0x8002;
     call.note_unsupported(service.to_owned());
     call.regs.set_ax(DRIVE_NOT_READY);
@@ -32,7 +33,7 @@ fn refuse_sectors(call: &mut Call, service: &str) -> Flow {
     return_far(call)
 }
 
-pub fn return_far(call: &mut Call) -> Flow {
+pub fn return_far(call: &mut Call) -> DosResult<Next> {
     let (offset, segment) = (call.pop(), call.pop());
     call.regs.set_cs_ip(Far::new(segment, offset));
     Ok(Next::Jump)
@@ -54,7 +55,7 @@ pub fn multiplex(_: &mut Dos, call: &mut Call) {
 }
 
 /// CP/M's `call 5`, with the function in CL: the far call in the PSP has followed that near one.
-pub fn cpm_call(_: &mut Dos, call: &mut Call) -> Flow {
+pub fn cpm_call(_: &mut Dos, call: &mut Call) -> DosResult<Next> {
     const LAST_FUNCTION: u8 = 0x24;
     let (_, segment, offset) = (call.pop(), call.pop(), call.pop());
     for word in [call.flags_word(), segment, offset] {

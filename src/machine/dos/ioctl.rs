@@ -1,10 +1,10 @@
 //! AH=44h: what lies behind a handle or a drive.
 
-use super::Dos;
-use super::error::DosError;
-use super::flow::{Flow, Next};
-use super::handles::{Handle, Target};
+use super::error::{DosError, DosResult};
+use super::flow::{Next, ready};
+use super::handles::{FileTarget, Handle};
 use super::paths::{DRIVE_C, check_drive};
+use super::state::Dos;
 use crate::bios::Call;
 
 // The device information word.
@@ -17,7 +17,7 @@ const RAW: u16 = 0x0020;
 const FRESH: u16 = 0x0040;
 const DEVICE: u16 = 0x8080;
 
-pub fn control(dos: &mut Dos, call: &mut Call) -> Flow {
+pub fn control(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
     let (handle, drive) = (Handle(call.regs.bx()), check_drive(call.regs.bl()));
     match call.regs.al() {
         0x00 => {
@@ -26,14 +26,14 @@ pub fn control(dos: &mut Dos, call: &mut Call) -> Flow {
             call.regs.set_ax(information);
         }
         0x01 => match dos.file(call, handle)?.target {
-            Target::Console { .. } => dos.console.is_raw = call.regs.dx() & RAW != 0,
-            Target::Nul | Target::Unattached => {}
-            _ => return Err(DosError::InvalidFunction.into()),
+            FileTarget::Console { .. } => dos.console.is_raw = call.regs.dx() & RAW != 0,
+            FileTarget::Nul | FileTarget::Unattached => {}
+            _ => return Err(DosError::InvalidFunction),
         },
         // Is there input? Is there room for output?
         0x06 => {
             let is_ready = if dos.is_console(call, handle) {
-                dos.console.keyboard.is_ready(call)?
+                ready!(dos.console.keyboard.is_ready(call))
             } else {
                 !dos.look_ahead(call, handle, 1)?.is_empty()
             };
@@ -49,11 +49,11 @@ pub fn control(dos: &mut Dos, call: &mut Call) -> Flow {
         // The drive has one letter.
         0x0E | 0x0F => drive.map(|()| call.regs.set_al(0))?,
         // No driver takes control strings, or the queries of later kinds.
-        0x02..=0x05 | 0x0C | 0x10.. => return Err(DosError::InvalidFunction.into()),
+        0x02..=0x05 | 0x0C | 0x10.. => return Err(DosError::InvalidFunction),
         0x0D => {
             drive?;
             call.unsupported_ax(0x21);
-            return Err(DosError::InvalidFunction.into());
+            return Err(DosError::InvalidFunction);
         }
     }
     Ok(Next::Succeed)
@@ -63,11 +63,11 @@ fn information(dos: &mut Dos, call: &Call, handle: Handle) -> Result<u16, DosErr
     let raw = if dos.console.is_raw { RAW } else { 0 };
     let file = dos.file(call, handle)?;
     Ok(match file.target {
-        Target::Console { .. } => {
+        FileTarget::Console { .. } => {
             DEVICE | FRESH | raw | USES_INT_29H | STANDARD_OUTPUT | STANDARD_INPUT
         }
-        Target::Nul => DEVICE | IS_NUL,
-        Target::Unattached => DEVICE | FRESH,
+        FileTarget::Nul => DEVICE | IS_NUL,
+        FileTarget::Unattached => DEVICE | FRESH,
         _ => u16::from(DRIVE_C - 1) | if file.is_written { 0 } else { FRESH },
     })
 }

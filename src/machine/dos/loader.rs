@@ -4,10 +4,11 @@ use super::environment::{COMSPEC, Environment};
 use super::error::{DosError, DosResult};
 use super::executable::{Executable, LoadError};
 use super::fcb::parse::default_fcbs;
-use super::flow::resume;
+use super::flow::{Event, resume};
 use super::paths::{DosPath, check_drive};
-use super::psp::{self, Psp};
-use super::{Dos, Event, arena};
+use super::psp::Psp;
+use super::state::Dos;
+use super::{arena, psp};
 use crate::bios::Call;
 use crate::cpu::flags::{Flags, bit};
 use crate::cpu::{Reg, Registers};
@@ -19,7 +20,7 @@ const SHELL_PARAGRAPHS: u16 = 0x50;
 const SHELL_ENVIRONMENT: usize = 2560;
 
 /// What a parent gives its child.
-pub struct Arguments {
+pub struct Bequest {
     pub environment: Environment,
     pub tail: Vec<u8>,
     /// The drive and the name of the first two arguments.
@@ -28,7 +29,7 @@ pub struct Arguments {
     pub terminate_address: Far,
 }
 
-impl Arguments {
+impl Bequest {
     pub fn new(environment: Environment, tail: Vec<u8>, terminate_address: Far) -> Self {
         Self { environment, fcbs: default_fcbs(&tail), tail, terminate_address }
     }
@@ -80,7 +81,7 @@ impl Dos {
         // So that memory counts as taken before any program exists.
         self.psp = Psp(arena::FIRST_BLOCK + 1);
         let arguments =
-            Arguments::new(Environment::initial(), Vec::new(), resume::END_OF_RUN.address());
+            Bequest::new(Environment::initial(), Vec::new(), resume::END_OF_RUN.address());
         let needed = SHELL_ENVIRONMENT + usize::from(SHELL_PARAGRAPHS) * 16;
         let loaded =
             self.load_shell(call, &arguments).map_err(|_| LoadError::NotEnoughMemory { needed })?;
@@ -103,7 +104,7 @@ impl Dos {
             return Err(LoadError::TailTooLong { length: tail.len() });
         }
         let path = self.program_path(name);
-        let arguments = Arguments::new(Environment::initial(), tail, resume::END_OF_RUN.address());
+        let arguments = Bequest::new(Environment::initial(), tail, resume::END_OF_RUN.address());
         let needed = executable.memory_wanted().0 as usize * 16;
         let loaded = self.load_program(call, &path, &executable, &arguments);
         let loaded = loaded.map_err(|_| LoadError::NotEnoughMemory { needed })?;
@@ -113,11 +114,7 @@ impl Dos {
     }
 
     /// Makes a process for a shell. Its code is the host's, so it needs only a stack.
-    pub(super) fn load_shell(
-        &mut self,
-        call: &mut Call,
-        arguments: &Arguments,
-    ) -> DosResult<Loaded> {
+    pub(super) fn load_shell(&mut self, call: &mut Call, arguments: &Bequest) -> DosResult<Loaded> {
         let path = DosPath::default().follow(COMSPEC)?;
         let above_psp = u32::from(SHELL_PARAGRAPHS - psp::PARAGRAPHS);
         let wanted = (above_psp, above_psp);
@@ -135,7 +132,7 @@ impl Dos {
         call: &mut Call,
         path: &DosPath,
         executable: &Executable,
-        arguments: &Arguments,
+        arguments: &Bequest,
     ) -> DosResult<Loaded> {
         let (psp, size) = self.new_process(call, path, arguments, 0, executable.memory_wanted())?;
         let load_segment = match &executable.header {
@@ -172,7 +169,7 @@ impl Dos {
         &mut self,
         call: &mut Call,
         path: &DosPath,
-        arguments: &Arguments,
+        arguments: &Bequest,
         room: usize,
         (least, most): (u32, u32),
     ) -> DosResult<(Psp, u16)> {

@@ -26,11 +26,16 @@ mod hooks;
 mod interrupts;
 mod ioctl;
 mod loader;
+mod lookup;
+mod memory;
 mod name;
+mod opening;
 mod paths;
 mod process;
 mod psp;
+mod searches;
 mod shell;
+mod state;
 mod system;
 mod tables;
 #[cfg(test)]
@@ -40,30 +45,22 @@ mod transfer;
 pub use drive::{Drive, JournalDrive, MemoryDrive};
 pub use error::{DosError, DosResult};
 pub use executable::LoadError;
+pub use flow::{Event, Reply, Tool, ToolRequest};
+pub use handles::Streams;
 pub use name::Name;
 pub use paths::DosPath;
-pub use shell::{Tool, ToolRequest};
+pub use state::Dos;
 
+use crate::bios::Call;
 use crate::bios::rom::Entry;
-use crate::bios::{Call, Outcome};
-use crate::memory::Far;
-use drive::Stamp;
-use psp::Psp;
+use flow::Next;
+use shell::state::Shell;
 
 /// The largest file that [`Dos::read_file`] takes in whole.
 pub const MAX_WHOLE_FILE: u32 = 64 << 20;
 
-/// Where the first program's standard input and output lead.
-#[derive(Clone, Debug, Default)]
-pub struct Streams {
-    /// Acts as `<`.
-    pub stdin: Option<Vec<u8>>,
-    /// Acts as `>`: standard output is collected without being shown.
-    pub redirect_stdout: bool,
-}
-
 #[derive(Clone, Debug)]
-pub enum Launch {
+pub enum Startup {
     /// A .com or MZ image, which need not be on the drive. `name` is its host path below the root,
     /// and `tail` goes into the PSP as it is, so it usually starts with a blank.
     Program { name: String, image: Vec<u8>, tail: Vec<u8> },
@@ -71,98 +68,18 @@ pub enum Launch {
     Shell { commands: Option<Vec<String>> },
 }
 
-/// How an entry into DOS ends.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Reply {
-    Service(Outcome),
-    /// The first program, or the shell, has ended.
-    Exit(u8),
-    /// A read of a character found the end of redirected input, where DOS waits for ever.
-    InputEnded,
-    /// Serve this, call [`Dos::finish_tool`], and enter at CS:IP again.
-    Tool(ToolRequest),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Event {
-    /// Offset 0 of the file's image is at `load_segment`:0000, so a .com's is its PSP plus 10h.
-    Loaded {
-        psp: u16,
-        load_segment: u16,
-        path: String,
-        is_exe: bool,
-    },
-    Ended {
-        psp: u16,
-        resident: bool,
-        code: u8,
-    },
-}
-
-#[derive(Clone)]
-pub struct Dos {
-    drive: Box<dyn Drive>,
-    directory: DosPath,
-    files: handles::FileTable,
-    fcb_paths: fcb::OpenPaths,
-    searches: find::Searches,
-    /// How many directory entries the running service has had listed.
-    listed: usize,
-    console: console::Console,
-    detours: Vec<hooks::Detour>,
-    shells: Vec<shell::Shell>,
-    psp: Psp,
-    /// The program whose end is the end of the run.
-    first_psp: Psp,
-    /// The disk transfer area.
-    dta: Far,
-    /// For AH=4Dh: the last child's code, and above it how the child ended.
-    return_code: u16,
-    last_error: Option<DosError>,
-    settings: system::Settings,
-    /// What the first standard output has got, and nobody has taken yet.
-    output: Vec<u8>,
-    output_length: u64,
-    events: Vec<Event>,
-    /// The date of what [`Self::write_file`] writes: that of the last tool request.
-    tool_stamp: Stamp,
-}
-
 impl Dos {
-    pub fn new(drive: Box<dyn Drive>, streams: Streams) -> Self {
-        Self {
-            drive,
-            directory: DosPath::default(),
-            files: handles::FileTable::new(streams),
-            fcb_paths: fcb::OpenPaths::default(),
-            searches: find::Searches::default(),
-            listed: 0,
-            console: console::Console::default(),
-            detours: Vec::new(),
-            shells: Vec::new(),
-            psp: Psp::default(),
-            first_psp: Psp::default(),
-            dta: Far::default(),
-            return_code: 0,
-            last_error: None,
-            settings: system::Settings::default(),
-            output: Vec::new(),
-            output_length: 0,
-            events: Vec::new(),
-            tool_stamp: Stamp::default(),
-        }
-    }
-
     /// Installs DOS in memory, loads what is to run, and sets the registers for it.
-    pub fn start(&mut self, call: &mut Call, launch: Launch) -> Result<(), LoadError> {
+    pub fn start(&mut self, call: &mut Call, launch: Startup) -> Result<(), LoadError> {
         tables::install(call);
+        country::install(call);
         self.load_first_shell(call)?;
         match launch {
-            Launch::Program { name, image, tail } => {
+            Startup::Program { name, image, tail } => {
                 self.load_first_program(call, &name, &image, tail)
             }
-            Launch::Shell { commands } => {
-                self.shells.push(shell::Shell::first(self.psp, commands));
+            Startup::Shell { commands } => {
+                self.shells.push(Shell::first(self.psp, commands));
                 Ok(())
             }
         }
@@ -173,31 +90,12 @@ impl Dos {
         if entry == flow::resume::AFTER_HOOK {
             return Some(self.end_detour(call));
         }
-        let next = dispatch::enter(self, entry, call)?.unwrap_or_else(|next| next);
-        call.add_work(std::mem::take(&mut self.listed) * drive::REQUEST_WORK);
+        let next = dispatch::enter(self, entry, call)?.unwrap_or_else(Next::Fail);
+        call.add_work(std::mem::take(&mut self.drive.work).try_into().unwrap_or(usize::MAX));
+        if let Some(excess) = self.drive.excess.take() {
+            return Some(Reply::OverCap(excess));
+        }
         Some(self.show_then(call, entry, next))
-    }
-
-    /// What has been written to the first standard output since the last call.
-    pub fn take_output(&mut self) -> Vec<u8> {
-        std::mem::take(&mut self.output)
-    }
-
-    /// How much has been written to the first standard output in all.
-    pub fn output_length(&self) -> u64 {
-        self.output_length
-    }
-
-    pub fn take_events(&mut self) -> Vec<Event> {
-        std::mem::take(&mut self.events)
-    }
-
-    pub fn drive_mut(&mut self) -> &mut dyn Drive {
-        self.drive.as_mut()
-    }
-
-    pub fn replace_drive(&mut self, drive: Box<dyn Drive>) {
-        self.drive = drive;
     }
 
     /// A whole file, by a path as [`Self::resolve`] takes it.
@@ -220,8 +118,4 @@ impl Dos {
         let written = self.drive.write(&path, 0, bytes, self.tool_stamp)?;
         if written == bytes.len() { Ok(()) } else { Err(DosError::DiskFull) }
     }
-}
-
-fn now(call: &mut Call) -> Stamp {
-    crate::bios::clock::now(call).into()
 }

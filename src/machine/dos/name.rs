@@ -2,6 +2,7 @@
 
 use super::characters::upper;
 use std::fmt;
+use std::hash::Hash;
 use text::cp437;
 use text::cp437::glyphs;
 

@@ -1,13 +1,10 @@
 //! Paths on drive C:. A [`DosPath`] holds only well-formed names, so none leads out of the drive.
 
-use super::Dos;
-use super::characters::read_until;
 use super::error::{DosError, DosResult};
 use super::name::Name;
-use crate::bios::Call;
-use crate::memory::Far;
 use std::fmt;
-use text::cp437::{encode, glyphs};
+use std::hash::Hash;
+use text::cp437::glyphs;
 
 /// The longest path that a program may pass.
 pub const MAX_PATH: usize = 128;
@@ -22,7 +19,7 @@ pub fn check_drive(number: u8) -> DosResult {
 
 /// The names that lead from the root to a file or directory.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct DosPath(Vec<Name>);
+pub struct DosPath(pub(super) Vec<Name>);
 
 impl DosPath {
     pub(super) fn names(&self) -> &[Name] {
@@ -68,7 +65,7 @@ impl DosPath {
         self.follow_with(text, |_, part| Name::parse(part))
     }
 
-    fn follow_with(
+    pub(super) fn follow_with(
         &self,
         text: &[u8],
         mut name_in: impl FnMut(&Self, &[u8]) -> Option<Name>,
@@ -101,50 +98,5 @@ impl DosPath {
 impl fmt::Display for DosPath {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&glyphs(&self.to_bytes()))
-    }
-}
-
-impl Dos {
-    /// The path, perhaps with wildcards, that the guest's ASCIIZ string at `at` names.
-    pub(super) fn pattern_at(&self, call: &mut Call, at: Far) -> DosResult<DosPath> {
-        match read_until(call, at, 0, MAX_PATH) {
-            text if text.is_empty() || text.len() == MAX_PATH => Err(DosError::PathNotFound),
-            text => self.directory.follow(&text),
-        }
-    }
-
-    pub(super) fn path_at(&self, call: &mut Call, at: Far) -> DosResult<DosPath> {
-        let path = self.pattern_at(call, at)?;
-        if path.is_pattern() { Err(DosError::FileNotFound) } else { Ok(path) }
-    }
-
-    /// A path as a person types it, who may use the host's long names as well as their aliases.
-    pub(super) fn typed_path(&mut self, text: &[u8]) -> DosResult<DosPath> {
-        let text: Vec<u8> = text.iter().copied().filter(|&byte| byte != b'"').collect();
-        self.directory.follow_with(&text, |directory, part| {
-            let typed = glyphs(part).to_lowercase();
-            let by_long_name = || {
-                let mut entries = self.drive.list(directory).ok()?.into_iter();
-                let is_typed = |long: &str| long.to_lowercase() == typed;
-                Some(entries.find(|entry| entry.long_name.as_deref().is_some_and(is_typed))?.name)
-            };
-            Name::from_host(&typed).or_else(by_long_name).or_else(|| Name::parse(part))
-        })
-    }
-
-    /// Where `path` leads from the current directory. It may use the host's long names.
-    pub fn resolve(&mut self, path: &str) -> DosResult<DosPath> {
-        let path = self.typed_path(&encode(path))?;
-        if path.is_pattern() { Err(DosError::FileNotFound) } else { Ok(path) }
-    }
-
-    /// What DOS calls the program that the host calls `host`, whether or not it is on the drive.
-    pub(super) fn program_path(&mut self, host: &str) -> DosPath {
-        if let Some(path) = self.resolve(host).ok().filter(|path| self.drive.entry(path).is_ok()) {
-            return path;
-        }
-        let parts = host.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | ".."));
-        let short = |part| Name::from_host(part).or_else(|| Name::aliases(part).next());
-        DosPath(parts.filter_map(short).collect())
     }
 }

@@ -3,15 +3,17 @@
 //! While a child runs, its parent's registers lie on the parent's stack, above which is the frame
 //! of its `int 21h`. The parent's PSP points at them.
 
+use super::drive::Drive;
 use super::environment::{COMSPEC, Environment, is_comspec};
 use super::error::{DosError, DosResult};
 use super::executable::{Executable, LoadError};
-use super::flow::{Flow, Next, resume};
-use super::loader::{self, Arguments, Loaded};
+use super::flow::{Event, Next, resume};
+use super::loader::{Bequest, Loaded};
 use super::paths::DosPath;
-use super::psp::{self, Psp};
-use super::shell::{MAX_SHELLS, Shell};
-use super::{Dos, Event, arena};
+use super::psp::Psp;
+use super::shell::state::{MAX_SHELLS, Shell};
+use super::state::Dos;
+use super::{arena, loader, psp};
 use crate::bios::Call;
 use crate::cpu::Reg;
 use crate::memory::Far;
@@ -23,7 +25,7 @@ const MIN_RESIDENT_PARAGRAPHS: u16 = 6;
 
 /// How a program ends, numbered as AH=4Dh gives it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Ending {
+pub enum Termination {
     Normal = 0,
     CtrlC = 1,
     Resident = 3,
@@ -31,11 +33,11 @@ pub enum Ending {
 
 /// AH=4Bh: runs the program named at DS:DX (AL=0), loads it for a debugger (1), or loads it as an
 /// overlay (3). ES:BX is the parameter block.
-pub fn exec(dos: &mut Dos, call: &mut Call) -> Flow {
+pub fn exec(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
     let block = call.regs.far(Reg::Es, Reg::Bx);
     let function = call.regs.al();
     if !matches!(function, 0 | 1 | 3) {
-        return Err(DosError::InvalidFunction.into());
+        return Err(DosError::InvalidFunction);
     }
     let path = dos.path_at(call, call.regs.far(Reg::Ds, Reg::Dx))?;
     if function == 3 {
@@ -57,7 +59,7 @@ pub fn exec(dos: &mut Dos, call: &mut Call) -> Flow {
     Ok(Next::Succeed)
 }
 
-fn read_parameter_block(dos: &Dos, call: &mut Call, block: Far) -> DosResult<Arguments> {
+fn read_parameter_block(dos: &Dos, call: &mut Call, block: Far) -> DosResult<Bequest> {
     let environment = match call.word(block) {
         0 => dos.psp.environment(call),
         segment => segment,
@@ -69,7 +71,7 @@ fn read_parameter_block(dos: &Dos, call: &mut Call, block: Far) -> DosResult<Arg
         std::array::from_fn(|i| call.byte(fcb.plus(i as u16)))
     });
     let terminate_address = call.pointer(call.regs.ss_sp());
-    Ok(Arguments {
+    Ok(Bequest {
         environment: Environment::read(call, environment)?,
         tail,
         fcbs,
@@ -98,37 +100,41 @@ fn parse(file: &[u8]) -> DosResult<Executable<'_>> {
 }
 
 /// INT 2Eh: has the shell run the counted command at DS:SI.
-pub fn run_command(dos: &mut Dos, call: &mut Call) -> Flow {
+pub fn run_command(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
     let tail = [b"/C ".to_vec(), counted_text(call, call.regs.far(Reg::Ds, Reg::Si))].concat();
     let environment = Environment::read(call, dos.psp.environment(call))?;
-    let arguments = Arguments::new(environment, tail, call.pointer(call.regs.ss_sp()));
+    let arguments = Bequest::new(environment, tail, call.pointer(call.regs.ss_sp()));
     let loaded = dos.load_child(call, &DosPath::default().follow(COMSPEC)?, &arguments)?;
     call.regs.set_ax(0);
     Ok(run(call, &loaded))
 }
 
 /// INT 20h and AH=00h.
-pub fn terminate(dos: &mut Dos, call: &mut Call) -> Flow {
-    Ok(dos.end_program(call, Ending::Normal, 0))
+pub fn terminate(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
+    dos.at_exit = Some(call.regs);
+    Ok(dos.end_program(call, Termination::Normal, 0))
 }
 
 /// AH=4Ch: ends the program with the code in AL.
-pub fn exit(dos: &mut Dos, call: &mut Call) -> Flow {
-    Ok(dos.end_program(call, Ending::Normal, call.regs.al()))
+pub fn exit(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
+    dos.at_exit = Some(call.regs);
+    Ok(dos.end_program(call, Termination::Normal, call.regs.al()))
 }
 
 /// INT 23h, where no program has taken it.
-pub fn abort(dos: &mut Dos, call: &mut Call) -> Flow {
-    Ok(dos.end_program(call, Ending::CtrlC, 0))
+pub fn abort(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
+    Ok(dos.end_program(call, Termination::CtrlC, 0))
 }
 
 /// AH=31h: ends the program with the code in AL, and keeps DX paragraphs of it.
-pub fn keep(dos: &mut Dos, call: &mut Call) -> Flow {
+pub fn keep(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
+    dos.at_exit = Some(call.regs);
     Ok(dos.stay_resident(call, call.regs.dx(), call.regs.al()))
 }
 
 /// INT 27h: ends the program, and keeps it up to offset DX.
-pub fn keep_bytes(dos: &mut Dos, call: &mut Call) -> Flow {
+pub fn keep_bytes(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
+    dos.at_exit = Some(call.regs);
     Ok(dos.stay_resident(call, call.regs.dx().div_ceil(16), 0))
 }
 
@@ -139,7 +145,7 @@ pub fn return_code(dos: &mut Dos, call: &mut Call) -> DosResult {
 }
 
 /// The first program has jumped to its terminate address by itself.
-pub fn end_run(dos: &mut Dos, _: &mut Call) -> Flow {
+pub fn end_run(dos: &mut Dos, _: &mut Call) -> DosResult<Next> {
     Ok(Next::Exit(dos.return_code as u8))
 }
 
@@ -156,7 +162,7 @@ impl Dos {
         &mut self,
         call: &mut Call,
         path: &DosPath,
-        arguments: &Arguments,
+        arguments: &Bequest,
     ) -> DosResult<Loaded> {
         match self.read_program(path) {
             Ok(file) => self.load_program(call, path, &parse(&file)?, arguments),
@@ -177,12 +183,12 @@ impl Dos {
         if let Ok(kept) = arena::set_size(call, psp.0, paragraphs, psp) {
             call.set_word(psp.at(psp::END_OF_MEMORY), psp.0.wrapping_add(kept));
         }
-        self.end_program(call, Ending::Resident, code)
+        self.end_program(call, Termination::Resident, code)
     }
 
-    pub(super) fn end_program(&mut self, call: &mut Call, ending: Ending, code: u8) -> Next {
+    pub(super) fn end_program(&mut self, call: &mut Call, ending: Termination, code: u8) -> Next {
         let (psp, parent) = (self.psp, self.psp.parent(call));
-        let resident = ending == Ending::Resident;
+        let resident = ending == Termination::Resident;
         self.return_code = u16::from_le_bytes([code, ending as u8]);
         self.console.abandon_read();
         let shells = self.shells.len();

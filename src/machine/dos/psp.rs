@@ -1,8 +1,6 @@
 //! The program segment prefix: the 256 bytes that DOS keeps at the start of each program.
 
-use super::Dos;
 use super::handles::{Handle, UNUSED};
-use super::system::VERSION;
 use crate::bios::Call;
 use crate::memory::Far;
 
@@ -10,6 +8,8 @@ pub const PARAGRAPHS: u16 = 0x10;
 /// The command tail, without its count and its closing CR.
 pub const MAX_TAIL: usize = 126;
 pub const HANDLES: u16 = 20;
+/// In the units of [`Call::add_work`].
+const HANDLE_WORK: usize = 8;
 
 pub const END_OF_MEMORY: u16 = 0x02;
 const CPM_CALL: u16 = 0x05;
@@ -17,7 +17,7 @@ const CPM_CALL: u16 = 0x05;
 pub const SAVED_VECTORS: [(u8, u16); 3] = [(0x22, TERMINATE_ADDRESS), (0x23, 0x0E), (0x24, 0x12)];
 pub const TERMINATE_ADDRESS: u16 = 0x0A;
 const PARENT: u16 = 0x16;
-const OWN_HANDLES: u16 = 0x18;
+pub const OWN_HANDLES: u16 = 0x18;
 pub const ENVIRONMENT: u16 = 0x2C;
 /// SS:SP at the last call of DOS, below the registers that it saves.
 pub const STACK: u16 = 0x2E;
@@ -54,8 +54,11 @@ impl Psp {
         call.memory.peek_word(self.at(ENVIRONMENT))
     }
 
-    pub fn handles(self, call: &Call) -> impl Iterator<Item = Handle> + use<> {
-        (0..call.memory.peek_word(self.at(HANDLE_COUNT))).map(Handle)
+    /// A program may have 65,535, so a walk of them counts as work.
+    pub fn handles(self, call: &mut Call) -> impl Iterator<Item = Handle> + use<> {
+        let count = call.memory.peek_word(self.at(HANDLE_COUNT));
+        call.add_work(usize::from(count) * HANDLE_WORK);
+        (0..count).map(Handle)
     }
 
     /// The handle's byte in the job file table.
@@ -98,36 +101,5 @@ impl Psp {
     }
 }
 
-/// Builds a PSP at DX with the FCBs and the tail of the current one.
-fn build_at_dx(dos: &Dos, call: &mut Call, end_of_memory: u16) -> Psp {
-    let arguments = call.bytes(dos.psp.at(FCBS[0]), usize::from(256 - FCBS[0]));
-    let psp = Psp(call.regs.dx());
-    psp.build(call, dos.psp, end_of_memory);
-    call.set_bytes(psp.at(FCBS[0]), &arguments);
-    psp
-}
-
-/// AH=26h: copies the current PSP to segment DX. The copy borrows the handles without owning them.
-pub fn create_copy(dos: &mut Dos, call: &mut Call) {
-    let handles = call.bytes(dos.psp.at(OWN_HANDLES), HANDLES.into());
-    let end_of_memory = call.word(dos.psp.at(END_OF_MEMORY));
-    let psp = build_at_dx(dos, call, end_of_memory);
-    call.set_bytes(psp.at(OWN_HANDLES), &handles);
-}
-
-/// AH=55h: makes a child's PSP at segment DX, whose memory ends at SI, and makes it current.
-pub fn create_child(dos: &mut Dos, call: &mut Call) {
-    let psp = build_at_dx(dos, call, call.regs.si());
-    dos.bequeath_handles(call, psp);
-    dos.psp = psp;
-}
-
-/// AH=50h: makes the PSP in BX current.
-pub fn set_current(dos: &mut Dos, call: &mut Call) {
-    dos.psp = Psp(call.regs.bx());
-}
-
-/// AH=51h and 62h: BX is the current PSP.
-pub fn current(dos: &mut Dos, call: &mut Call) {
-    call.regs.set_bx(dos.psp.0);
-}
+/// 5.00, with the major number in the low byte.
+pub const VERSION: u16 = 0x0005;

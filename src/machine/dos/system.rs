@@ -1,24 +1,14 @@
 //! The date and time, vectors, the version and DOS's switches.
 
-use super::Dos;
 use super::error::{DosError, DosResult};
 use super::paths::DRIVE_C;
-use crate::bios::Call;
-use crate::bios::clock;
+use super::psp::{END_OF_MEMORY, FCBS, HANDLES, OWN_HANDLES, Psp, VERSION};
+use super::state::Dos;
+use crate::bios::{Call, clock};
 use crate::calendar::{Date, Time};
 use crate::cpu::Reg;
 
-/// 5.00, with the major number in the low byte.
-pub const VERSION: u16 = 0x0005;
 const NANOSECONDS_PER_HUNDREDTH: i32 = 10_000_000;
-
-#[derive(Clone, Default)]
-pub struct Settings {
-    /// Whether every call looks for Ctrl+C, and not only the console's.
-    pub break_on: bool,
-    pub verify: bool,
-    pub allocation_strategy: u8,
-}
 
 /// AH=25h: points vector AL at DS:DX.
 pub fn set_vector(_: &mut Dos, call: &mut Call) {
@@ -33,6 +23,7 @@ pub fn vector(_: &mut Dos, call: &mut Call) {
 
 /// AH=2Ah: the year in CX, the month in DH, the day in DL and the weekday in AL.
 pub fn date(_: &mut Dos, call: &mut Call) {
+    call.only_asks = true;
     let now = clock::now(call);
     call.regs.set_cx(now.year() as u16);
     call.regs.set_dh(now.month() as u8);
@@ -54,6 +45,7 @@ pub fn set_date(_: &mut Dos, call: &mut Call) {
 
 /// AH=2Ch: the hour in CH, the minute in CL, the second in DH and its hundredths in DL.
 pub fn time(_: &mut Dos, call: &mut Call) {
+    call.only_asks = true;
     let now = clock::now(call);
     call.regs.set_ch(now.hour() as u8);
     call.regs.set_cl(now.minute() as u8);
@@ -140,4 +132,38 @@ pub fn network(_: &mut Dos, call: &mut Call) -> DosResult {
 pub fn unknown(_: &mut Dos, call: &mut Call) -> DosResult<u8> {
     call.unsupported(0x21);
     Ok(0)
+}
+
+/// Builds a PSP at DX with the FCBs and the tail of the current one.
+fn build_at_dx(dos: &Dos, call: &mut Call, end_of_memory: u16) -> Psp {
+    let arguments = call.bytes(dos.psp.at(FCBS[0]), usize::from(256 - FCBS[0]));
+    let psp = Psp(call.regs.dx());
+    psp.build(call, dos.psp, end_of_memory);
+    call.set_bytes(psp.at(FCBS[0]), &arguments);
+    psp
+}
+
+/// AH=26h: copies the current PSP to segment DX. The copy borrows the handles without owning them.
+pub fn copy_psp(dos: &mut Dos, call: &mut Call) {
+    let handles = call.bytes(dos.psp.at(OWN_HANDLES), HANDLES.into());
+    let end_of_memory = call.word(dos.psp.at(END_OF_MEMORY));
+    let psp = build_at_dx(dos, call, end_of_memory);
+    call.set_bytes(psp.at(OWN_HANDLES), &handles);
+}
+
+/// AH=55h: makes a child's PSP at segment DX, whose memory ends at SI, and makes it current.
+pub fn create_child_psp(dos: &mut Dos, call: &mut Call) {
+    let psp = build_at_dx(dos, call, call.regs.si());
+    dos.bequeath_handles(call, psp);
+    dos.psp = psp;
+}
+
+/// AH=50h: makes the PSP in BX current.
+pub fn set_current_psp(dos: &mut Dos, call: &mut Call) {
+    dos.psp = Psp(call.regs.bx());
+}
+
+/// AH=51h and 62h: BX is the current PSP.
+pub fn current_psp(dos: &mut Dos, call: &mut Call) {
+    call.regs.set_bx(dos.psp.0);
 }

@@ -3,7 +3,8 @@
 use super::error::{DosError, DosResult};
 use super::flow::resume;
 use super::paths::{DRIVE_C, check_drive};
-use super::{Dos, arena, country, directories};
+use super::state::Dos;
+use super::{arena, drive};
 use crate::bios::Call;
 use crate::cpu::Reg;
 use crate::memory::Far;
@@ -44,7 +45,7 @@ pub fn install(call: &mut Call) {
     for (offset, table) in pointers {
         call.set_pointer(LIST_OF_LISTS.plus(offset), table);
     }
-    call.set_word(LIST_OF_LISTS.plus(0x10), directories::SECTOR_SIZE);
+    call.set_word(LIST_OF_LISTS.plus(0x10), drive::SECTOR_SIZE);
     // One block device and three drive letters; the boot drive; no first upper memory block.
     call.set_bytes(LIST_OF_LISTS.plus(0x20), &[1, DRIVE_C]);
     call.set_byte(LIST_OF_LISTS.plus(0x43), DRIVE_C);
@@ -59,7 +60,6 @@ pub fn install(call: &mut Call) {
     }
     call.set_pointer(FILE_TABLE, END_OF_CHAIN);
     install_drive(call);
-    country::install(call);
     call.set_byte(CPM_JUMP, JMP_FAR);
     call.set_pointer(CPM_JUMP.plus(1), resume::CPM_CALL.address());
     call.set_vector(0x1B, resume::CTRL_BREAK.address());
@@ -69,10 +69,10 @@ fn install_drive(call: &mut Call) {
     const PHYSICAL_DRIVE: u16 = 0x4000;
     const FIXED_DISK: u8 = 0xF8;
     call.set_byte(DRIVE_PARAMETERS, DRIVE_C - 1);
-    call.set_word(DRIVE_PARAMETERS.plus(2), directories::SECTOR_SIZE);
-    let cluster = directories::SECTORS_PER_CLUSTER;
+    call.set_word(DRIVE_PARAMETERS.plus(2), drive::SECTOR_SIZE);
+    let cluster = drive::SECTORS_PER_CLUSTER;
     call.set_bytes(DRIVE_PARAMETERS.plus(4), &[cluster - 1, cluster.ilog2() as u8]);
-    call.set_word(DRIVE_PARAMETERS.plus(0x0D), directories::CLUSTERS + 1);
+    call.set_word(DRIVE_PARAMETERS.plus(0x0D), drive::CLUSTERS + 1);
     call.set_byte(MEDIA_ID, FIXED_DISK);
     call.set_pointer(DRIVE_PARAMETERS.plus(0x19), END_OF_CHAIN);
     let drive_c = DRIVES.plus(2 * DRIVE_SIZE);

@@ -1,9 +1,10 @@
 //! Moves bytes through a handle, whatever it leads to. Reading the keyboard is the console's job.
 
+use super::drive::Drive;
 use super::error::{DosError, DosResult};
-use super::handles::{Handle, Mode, Target};
+use super::handles::{FileTarget, Handle, OpenMode};
 use super::paths::DosPath;
-use super::{Dos, now};
+use super::state::{Dos, now};
 use crate::bios::Call;
 
 /// The most that one command of the shell can send down a pipe.
@@ -21,11 +22,11 @@ impl Dos {
         let position = file.position;
         match &file.target {
             _ if !file.mode.reads() => Err(DosError::AccessDenied),
-            Target::File(path) => {
+            FileTarget::File(path) => {
                 let path = path.clone();
                 self.drive.read(&path, position, length)
             }
-            Target::Bytes(bytes) => {
+            FileTarget::Bytes(bytes) => {
                 Ok(bytes.iter().skip(position as usize).take(length).copied().collect())
             }
             _ => Ok(Vec::new()),
@@ -56,22 +57,22 @@ impl Dos {
         let mut written = bytes.len();
         match &mut file.target {
             _ if !file.mode.writes() => return Err(DosError::AccessDenied),
-            Target::Bytes(_) => return Err(DosError::AccessDenied),
-            Target::Nul => {}
-            Target::Unattached => {
+            FileTarget::Bytes(_) => return Err(DosError::AccessDenied),
+            FileTarget::Nul => {}
+            FileTarget::Unattached => {
                 call.note_unsupported("output to a printer or serial port".to_owned())
             }
-            Target::Console { collected: false } => self.console.unshown.extend(bytes),
-            Target::Console { collected: true } => {
+            FileTarget::Console { collected: false } => self.console.unshown.extend(bytes),
+            FileTarget::Console { collected: true } => {
                 self.console.unshown.extend(bytes);
                 self.collect(bytes);
             }
-            Target::Collected => self.collect(bytes),
-            Target::Pipe(held) => {
+            FileTarget::Collected => self.collect(bytes),
+            FileTarget::Pipe(held) => {
                 written = written.min(MAX_PIPE - held.len());
                 held.extend(&bytes[..written]);
             }
-            Target::File(path) => {
+            FileTarget::File(path) => {
                 let (path, stamp) = (path.clone(), set_stamp.unwrap_or_else(|| now(call)));
                 let result = match bytes {
                     [] => self.drive.resize(&path, position, stamp).map(|()| 0),
@@ -99,21 +100,21 @@ impl Dos {
 
     pub(super) fn open_at_end(&mut self, call: &mut Call, path: &DosPath) -> DosResult<Handle> {
         let size = self.entry(path)?.size;
-        let handle = self.open(call, path, Mode::WRITE)?;
+        let handle = self.open(call, path, OpenMode::WRITE)?;
         self.file(call, handle)?.position = size;
         Ok(handle)
     }
 
     pub(super) fn size(&mut self, call: &Call, handle: Handle) -> DosResult<u32> {
         Ok(match &self.file(call, handle)?.target {
-            Target::File(path) => {
+            FileTarget::File(path) => {
                 let path = path.clone();
                 self.drive.entry(&path)?.size
             }
-            Target::Bytes(bytes) => bytes.len() as u32,
-            Target::Pipe(bytes) => bytes.len() as u32,
-            Target::Collected => self.output_length as u32,
-            Target::Console { .. } | Target::Nul | Target::Unattached => 0,
+            FileTarget::Bytes(bytes) => bytes.len() as u32,
+            FileTarget::Pipe(bytes) => bytes.len() as u32,
+            FileTarget::Collected => self.output_length as u32,
+            FileTarget::Console { .. } | FileTarget::Nul | FileTarget::Unattached => 0,
         })
     }
 }

@@ -6,7 +6,7 @@ use crate::devices::Devices;
 const PATIENCE_MS: u64 = 3000;
 
 #[derive(Clone, Debug, Default)]
-pub struct IdleWatch {
+pub struct IdleDetector {
     /// The step of the next look.
     pub due: u64,
     screen_changes: u64,
@@ -16,7 +16,7 @@ pub struct IdleWatch {
     polling_since: Option<u64>,
 }
 
-impl IdleWatch {
+impl IdleDetector {
     pub fn restart(&mut self) {
         self.polling_since = None;
     }

@@ -1,6 +1,8 @@
 //! Limits on a run.
 
 use super::Machine;
+use crate::devices::Timebase;
+use crate::dos::drive::{Cap, Excess};
 use std::fmt;
 use std::time::Duration;
 
@@ -17,6 +19,16 @@ pub struct Limits {
     pub time: Option<Duration>,
     /// Bytes of standard output.
     pub output: Option<u64>,
+    pub disk: Cap,
+}
+
+impl Limits {
+    /// The work that services may do.
+    pub(super) fn work(&self, timebase: Timebase) -> u64 {
+        let steps = [self.instructions, self.time.map(|time| timebase.steps(time))];
+        let steps = steps.into_iter().flatten().min().unwrap_or(u64::MAX);
+        steps.saturating_mul(WORK_PER_STEP).saturating_add(BASE_WORK)
+    }
 }
 
 /// The limit that was reached.
@@ -26,18 +38,28 @@ pub enum Limit {
     Time(Duration),
     Output(u64),
     Work,
+    Disk(u64),
+    Files(u64),
+}
+
+impl From<Excess> for Limit {
+    fn from(excess: Excess) -> Self {
+        match excess {
+            Excess::Bytes(most) => Self::Disk(most),
+            Excess::Files(most) => Self::Files(most),
+        }
+    }
 }
 
 impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Instructions(count) => write!(f, "stopped after {count} instructions; --max-instructions raises the limit"),
-            Self::Time(time) => write!(f, "stopped after {time:?} of emulated time; --max-time raises the limit"),
-            Self::Output(bytes) => write!(f, "stopped after {bytes} bytes of output; --max-output raises the limit"),
-            Self::Work => f.write_str(
-                "stopped: the program cleared, scrolled or copied more than a PC could in the time allowed; \
-                 --max-time and --max-instructions raise the limit",
-            ),
+            Self::Instructions(count) => write!(f, "stopped after {count} instructions"),
+            Self::Time(time) => write!(f, "stopped after {time:?} of emulated time"),
+            Self::Output(bytes) => write!(f, "stopped after {bytes} bytes of output"),
+            Self::Work => f.write_str("stopped: the program cleared, scrolled, copied or built more than a PC could in the time allowed"),
+            Self::Disk(bytes) => write!(f, "stopped: the program would add more than {bytes} bytes to drive C:"),
+            Self::Files(count) => write!(f, "stopped: the program would add more than {count} files and folders to drive C:"),
         }
     }
 }
@@ -45,7 +67,7 @@ impl fmt::Display for Limit {
 impl Machine {
     /// How many steps can pass before a limit may be reached.
     pub(super) fn steps_allowed(&self) -> Result<u64, Limit> {
-        let Limits { instructions, time, output } = self.limits;
+        let Limits { instructions, time, output, .. } = self.limits;
         if let Some(bytes) = output.filter(|&bytes| self.output_length() > bytes) {
             return Err(Limit::Output(bytes));
         }
@@ -55,16 +77,13 @@ impl Machine {
                 (self.timebase().steps(time), self.now() - self.blocked, Limit::Time(time))
             }),
         ];
-        counted.into_iter().flatten().try_fold(u64::MAX, |fewest, (allowed, used, limit)| {
-            match () {
-                _ if used >= allowed => Err(limit),
-                _ if self.bios.work
-                    > allowed.saturating_mul(WORK_PER_STEP).saturating_add(BASE_WORK) =>
-                {
-                    Err(Limit::Work)
-                }
-                _ => Ok(fewest.min(allowed - used)),
-            }
-        })
+        let left = |(allowed, used, limit)| {
+            u64::checked_sub(allowed, used).filter(|&left| left > 0).ok_or(limit)
+        };
+        let fewest = counted
+            .into_iter()
+            .flatten()
+            .try_fold(u64::MAX, |fewest, it| left(it).map(|left| fewest.min(left)))?;
+        if self.bios.work > self.work_allowed { Err(Limit::Work) } else { Ok(fewest) }
     }
 }

@@ -7,6 +7,7 @@
 mod idle;
 pub mod keys;
 mod limits;
+mod monitor;
 mod run;
 mod screen;
 mod spinning;
@@ -16,23 +17,22 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 mod typist;
-mod watcher;
 
 pub use limits::{Limit, Limits};
+pub use monitor::{Both, Monitor, ServiceEnd};
 pub use screen::{Capture, Screen};
 pub use stop::{Fault, Stop};
-pub use watcher::{Both, ServiceEnd, Watcher};
 
 use crate::bios::{self, Bios, Call, rom};
 use crate::calendar::{DEFAULT_START, DateTime};
 use crate::cpu::flags::Flags;
 use crate::cpu::{Cache, Cpu, Model, Registers};
 use crate::devices::keyboard::ScanCode;
-use crate::devices::mouse::Report;
+use crate::devices::mouse::MouseReport;
 use crate::devices::speaker::Sound;
 use crate::devices::vga::Vga;
 use crate::devices::{Devices, Timebase};
-use crate::dos::{Dos, Drive, Launch, MemoryDrive, Streams};
+use crate::dos::{Dos, Drive, MemoryDrive, Startup, Streams};
 use crate::memory::{Layout, Linear, Memory};
 use keys::Script;
 use std::collections::VecDeque;
@@ -85,7 +85,7 @@ pub enum Boot {
     Dos {
         drive: Box<dyn Drive>,
         streams: Streams,
-        launch: Launch,
+        launch: Startup,
     },
     /// A disk image, or just its first sector. Writes to it stay in memory.
     Disk(Vec<u8>),
@@ -94,7 +94,7 @@ pub enum Boot {
 impl Boot {
     /// A .com or .exe with these arguments, and an empty drive.
     pub fn alone(image: Vec<u8>, tail: &[u8]) -> Self {
-        let launch = Launch::Program { name: "test.com".into(), image, tail: tail.to_vec() };
+        let launch = Startup::Program { name: "test.com".into(), image, tail: tail.to_vec() };
         Self::Dos { drive: Box::new(MemoryDrive::default()), streams: Streams::default(), launch }
     }
 }
@@ -108,7 +108,7 @@ pub enum Input {
         pressed: bool,
         character: Option<u8>,
     },
-    Mouse(Report),
+    Mouse(MouseReport),
 }
 
 /// Why no instructions are running.
@@ -127,8 +127,10 @@ pub struct Machine {
     dos: Option<Dos>,
     image_base: Linear,
     limits: Limits,
+    /// What [`Bios::work`] may reach under the limits.
+    work_allowed: u64,
     typist: typist::Typist,
-    idle: idle::IdleWatch,
+    idle: idle::IdleDetector,
     lookout: spinning::Lookout,
     /// Inputs still to come, in order of their steps.
     timeline: VecDeque<(u64, Input)>,
@@ -140,8 +142,6 @@ pub struct Machine {
     chores_due: u64,
     /// The exit or fault that ended the run for good.
     end: Option<Stop>,
-    /// As the last program to ask for its exit did so.
-    at_exit: Option<Registers>,
 }
 
 impl Machine {
@@ -155,6 +155,7 @@ impl Machine {
         let dos = match boot {
             Boot::Dos { drive, streams, launch } => {
                 let mut dos = Dos::new(drive, streams);
+                dos.set_cap(config.limits.disk);
                 dos.start(call, launch).map_err(|error| anyhow::anyhow!("{error}"))?;
                 Some(dos)
             }
@@ -180,8 +181,9 @@ impl Machine {
             bios,
             dos,
             limits: config.limits,
+            work_allowed: config.limits.work(Timebase::new(config.speed)),
             typist: typist::Typist::new(config.keys),
-            idle: idle::IdleWatch::default(),
+            idle: idle::IdleDetector::default(),
             lookout: spinning::Lookout::default(),
             timeline: VecDeque::new(),
             sleep: None,
@@ -189,7 +191,6 @@ impl Machine {
             blocked: 0,
             chores_due: 0,
             end: None,
-            at_exit: None,
         })
     }
 
@@ -223,7 +224,8 @@ impl Machine {
     /// The registers as the program has them: inside a service or after its exit, as it made that call.
     pub fn program_registers(&self) -> Registers {
         let has_exited = matches!(self.end, Some(Stop::Exit(_)));
-        let mut regs = self.at_exit.filter(|_| has_exited).unwrap_or(self.cpu.regs);
+        let at_exit = self.dos.as_ref().and_then(Dos::registers_at_exit).filter(|_| has_exited);
+        let mut regs = at_exit.unwrap_or(self.cpu.regs);
         let address = regs.cs_ip().linear();
         if rom::TRAPS.contains(&address) && matches!(rom::Entry::at(address), rom::Entry::Vector(_))
         {
@@ -307,8 +309,15 @@ impl Machine {
     }
 
     pub fn set_limits(&mut self, limits: Limits) {
-        self.limits = limits;
+        (self.limits, self.work_allowed) = (limits, limits.work(self.timebase()));
+        self.dos.iter_mut().for_each(|dos| dos.set_cap(limits.disk));
         self.chores_due = 0;
+    }
+
+    /// Ends a [`Stop::Tool`], with what the tool has to say and the work that it did.
+    pub fn finish_tool(&mut self, output: &str, errorlevel: u8, work: u64) {
+        self.bios.work = self.bios.work.saturating_add(work);
+        self.dos.iter_mut().for_each(|dos| dos.finish_tool(output, errorlevel));
     }
 
     /// A copy that can be run on to see what would happen, as its drive is empty and in memory.
@@ -325,7 +334,7 @@ impl Machine {
         self.image_base
     }
 
-    /// Forgets all decoded code. Needed when a watcher joins, or changes its mind about what it wants.
+    /// Forgets all decoded code. Needed when a monitor joins, or changes its mind about what it wants.
     pub fn forget_decoded_code(&mut self) {
         self.cache.clear(&mut self.cpu);
     }

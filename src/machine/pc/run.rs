@@ -1,9 +1,9 @@
 //! The machine's main loop: chores, devices, interrupts, and then the CPU up to whatever is due next.
 
+use super::monitor::{Monitor, ServiceEnd};
 use super::stop::{Fault, FaultKind, Stop};
-use super::typist::{Situation, Verdict as Typing};
-use super::watcher::{ServiceEnd, Watcher};
-use super::{Input, KeySource, Machine, Sleep};
+use super::typist::{Situation, Typing};
+use super::{Input, KeySource, Limit, Machine, Sleep};
 use crate::bios::rom::Entry;
 use crate::bios::{self, Call, Outcome, Wait};
 use crate::cpu::{Cause, Exit, Observer, Verdict, vector};
@@ -14,28 +14,28 @@ const CHORE_INTERVAL_MS: u64 = 10;
 /// The services' work (see [`bios::Bios::work`]) after which `run` returns, so that a front end stays alive.
 const WORK_PER_RUN: u64 = 20_000_000;
 
-/// What a run of the shell's `nasm` or `freelink` counts as.
-const TOOL_WORK: usize = 20_000_000;
-
-type Watching<'a, 'w> = Option<&'a mut (dyn Watcher + 'w)>;
+type Monitoring<'a, 'w> = Option<&'a mut (dyn Monitor + 'w)>;
 
 impl Machine {
     /// Runs until the step `until` at the latest. [`Stop::Budget`] may come sooner.
-    pub fn run(&mut self, until: u64, mut watcher: Watching) -> Stop {
+    pub fn run(&mut self, until: u64, mut monitor: Monitoring) -> Stop {
         if let Some(end) = &self.end {
             return end.clone();
         }
-        self.cpu.memory.keep_touches(watcher.is_some());
-        if let (Some(watcher), Some(dos)) = (&mut watcher, &mut self.dos) {
-            dos.take_events().iter().for_each(|event| watcher.process_event(&mut self.cpu, event));
+        self.cpu.memory.keep_touches(monitor.is_some());
+        if let (Some(monitor), Some(dos)) = (&mut monitor, &mut self.dos) {
+            dos.take_events().iter().for_each(|event| monitor.process_event(&mut self.cpu, event));
         }
         let work_limit = self.bios.work + WORK_PER_RUN;
         loop {
             if self.now() >= until || self.bios.work > work_limit {
                 return Stop::Budget;
             }
-            if let Some(stop) = self.turn(until, watcher.as_deref_mut()) {
-                if matches!(*stop, Stop::Exit(_) | Stop::Fault(_)) {
+            if let Some(stop) = self.turn(until, monitor.as_deref_mut()) {
+                if matches!(
+                    *stop,
+                    Stop::Exit(_) | Stop::Fault(_) | Stop::Limit(Limit::Disk(_) | Limit::Files(_))
+                ) {
                     self.end = Some(Stop::clone(&stop));
                 }
                 return *stop;
@@ -44,9 +44,9 @@ impl Machine {
     }
 
     /// Runs on for as long as it takes, so only for a machine that has limits or is known to stop.
-    pub fn run_to_stop(&mut self, mut watcher: Watching) -> Stop {
+    pub fn run_to_stop(&mut self, mut monitor: Monitoring) -> Stop {
         loop {
-            match self.run(u64::MAX, watcher.as_deref_mut()) {
+            match self.run(u64::MAX, monitor.as_deref_mut()) {
                 Stop::Budget => {}
                 stop => return stop,
             }
@@ -54,12 +54,12 @@ impl Machine {
     }
 
     /// Runs the next step alone.
-    pub(super) fn step(&mut self, watcher: &mut dyn Watcher) -> Option<Box<Stop>> {
-        self.turn(self.now() + 1, Some(watcher))
+    pub(super) fn step(&mut self, monitor: &mut dyn Monitor) -> Option<Box<Stop>> {
+        self.turn(self.now() + 1, Some(monitor))
     }
 
     #[inline(always)]
-    fn turn(&mut self, until: u64, mut watcher: Watching) -> Option<Box<Stop>> {
+    fn turn(&mut self, until: u64, mut monitor: Monitoring) -> Option<Box<Stop>> {
         let now = self.now();
         if now >= self.chores_due
             && let Some(stop) = self.do_chores()
@@ -74,7 +74,7 @@ impl Machine {
             && let Some(vector) = self.devices.pic.acknowledge()
         {
             self.sleep = None;
-            let observer = watcher.as_deref_mut().map(|watcher| watcher as &mut dyn Observer);
+            let observer = monitor.as_deref_mut().map(|monitor| monitor as &mut dyn Observer);
             self.cpu.interrupt(&mut self.devices, observer, vector, Cause::Hardware);
         }
 
@@ -90,12 +90,12 @@ impl Machine {
             return None;
         }
         if self.lookout.is_due(now, deadline) {
-            return self.look_for_spinning(deadline, watcher);
+            return self.look_for_spinning(deadline, monitor);
         }
-        let observer = watcher.as_deref_mut().map(|watcher| watcher as &mut dyn Observer);
+        let observer = monitor.as_deref_mut().map(|monitor| monitor as &mut dyn Observer);
         match self.cpu.run(&mut self.cache, &mut self.devices, observer, deadline) {
             Exit::Yield => None,
-            Exit::Trap => self.serve(watcher),
+            Exit::Trap => self.serve(monitor),
             Exit::Paused => Stop::Paused.into(),
             Exit::Halt if self.cpu.regs.flags.interrupt => {
                 self.sleep = Some(Sleep::Halted);
@@ -129,21 +129,21 @@ impl Machine {
 
     /// Runs the service whose stub CS:IP is at.
     #[inline(always)]
-    fn serve(&mut self, watcher: Watching) -> Option<Box<Stop>> {
+    fn serve(&mut self, monitor: Monitoring) -> Option<Box<Stop>> {
         let entry = Entry::at(self.cpu.regs.cs_ip().linear());
         if let Some(fault) = self.unhandled_exception(entry) {
             return Stop::Fault(fault).into();
         }
-        let Some(watcher) = watcher else { return self.run_service(entry, None) };
-        if watcher.service_begins(&mut self.cpu, entry) == Verdict::Pause {
+        let Some(monitor) = monitor else { return self.run_service(entry, None) };
+        if monitor.service_begins(&mut self.cpu, entry) == Verdict::Pause {
             return Stop::Paused.into();
         }
         self.cpu.memory.keep_touches(true);
-        self.run_service(entry, Some(watcher))
+        self.run_service(entry, Some(monitor))
     }
 
     #[inline(always)]
-    fn run_service(&mut self, entry: Entry, watcher: Watching) -> Option<Box<Stop>> {
+    fn run_service(&mut self, entry: Entry, monitor: Monitoring) -> Option<Box<Stop>> {
         let unsupported_before = self.devices.unsupported.count;
         let mut call = Call::new(&mut self.cpu, &mut self.devices, &mut self.bios);
         let mut events = Vec::new();
@@ -151,31 +151,28 @@ impl Machine {
             Some(_) if matches!(entry, Entry::Vector(0x18 | 0x19)) => {
                 (Outcome::Jumped, Stop::Exit(0).into())
             }
-            Some(dos) if entry.is_for_dos() => {
-                if matches!(
-                    (entry, call.regs.ah()),
-                    (Entry::Vector(0x20 | 0x27), _) | (Entry::Vector(0x21), 0x00 | 0x31 | 0x4C)
-                ) {
-                    self.at_exit = Some(call.regs);
-                }
-                serve_dos(dos, entry, &mut call, &mut events)
-            }
+            Some(dos) if entry.is_for_dos() => serve_dos(dos, entry, &mut call, &mut events),
             _ => (bios::serve(entry, &mut call), None),
         };
+        let only_asked = call.only_asks;
         match outcome {
             Outcome::Done => call.iret(),
             Outcome::Jumped => {}
             Outcome::Wait(wait) => self.begin_waiting(wait),
         }
         self.cpu.clock += 1;
+        // One step can move megabytes, so the limits cannot wait for the next chores.
+        if self.bios.work > self.work_allowed {
+            self.chores_due = 0;
+        }
 
-        let Some(watcher) = watcher else { return stop };
+        let Some(monitor) = monitor else { return stop };
         let touches = self.cpu.memory.take_touches();
         let unsupported = self.devices.unsupported.count != unsupported_before;
-        let end = ServiceEnd { entry, outcome, touches: &touches, unsupported };
-        let verdict = watcher.service_ends(&mut self.cpu, &end);
+        let end = ServiceEnd { entry, outcome, touches: &touches, unsupported, only_asked };
+        let verdict = monitor.service_ends(&mut self.cpu, &end);
         self.cpu.memory.recycle_touches(touches);
-        events.iter().for_each(|event| watcher.process_event(&mut self.cpu, event));
+        events.iter().for_each(|event| monitor.process_event(&mut self.cpu, event));
         stop.or((verdict == Verdict::Pause).then(|| Stop::Paused.into()))
     }
 
@@ -287,10 +284,8 @@ fn serve_dos(
         Some(Reply::Service(outcome)) => return (outcome, None),
         Some(Reply::Exit(code)) => Stop::Exit(code),
         Some(Reply::InputEnded) => Stop::Waiting,
-        Some(Reply::Tool(request)) => {
-            call.add_work(TOOL_WORK);
-            Stop::Tool(request)
-        }
+        Some(Reply::Tool(request)) => Stop::Tool(request),
+        Some(Reply::OverCap(limit)) => Stop::Limit(limit.into()),
     };
     (Outcome::Jumped, stop.into())
 }

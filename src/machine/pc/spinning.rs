@@ -1,13 +1,12 @@
 //! Loops that only wait: polling the keyboard, watching the clock, `jmp $`.
 //!
-//! Now and then a few steps are watched. If they bring the whole machine back to the state that they
+//! Now and then a few steps are monitored. If they bring the whole machine back to the state that they
 //! began in, every further round up to the next event would do the same, and those rounds are counted
 //! without being run. No program can tell, and a waiting window costs next to nothing.
 
-use super::watcher::{Both, ServiceEnd, Watcher};
+use super::monitor::{Both, Monitor, ServiceEnd};
 use super::{Machine, Stop};
 use crate::bios::Outcome;
-use crate::bios::rom::Entry;
 use crate::cpu::{Cause, Cpu, Observer, Verdict};
 use crate::memory::{Far, Linear, Touch, VIDEO_WINDOW};
 use iced_x86::{CpuidFeature, Instruction, Mnemonic};
@@ -39,15 +38,13 @@ impl Lookout {
     }
 }
 
-/// What the watched steps did besides changing registers.
+/// What the monitored steps did besides changing registers.
 #[derive(Default)]
 struct Round {
     /// The bytes written, each with the value that it had first.
     written: Vec<(Linear, u8)>,
     /// Whether they touched any state outside the registers and plain memory.
     reaches_out: bool,
-    /// AX and DL as the running service was entered.
-    request: (u16, u8),
 }
 
 impl Round {
@@ -92,22 +89,9 @@ impl Observer for Round {
     }
 }
 
-impl Watcher for Round {
-    fn service_begins(&mut self, cpu: &mut Cpu, _: Entry) -> Verdict {
-        self.request = (cpu.regs.ax(), cpu.regs.dl());
-        Verdict::Continue
-    }
-
-    fn service_ends(&mut self, cpu: &mut Cpu, end: &ServiceEnd) -> Verdict {
-        let ([al, ah], dl) = (self.request.0.to_le_bytes(), self.request.1);
-        let only_asks = match (end.entry, ah) {
-            (Entry::Vector(0x16), 0x01 | 0x02 | 0x11 | 0x12) | (Entry::Vector(0x1A), 0x00) => true,
-            (Entry::Vector(0x21), 0x0B | 0x2A | 0x2C) => true,
-            (Entry::Vector(0x21), 0x06) => dl == 0xFF && cpu.regs.flags.zero(),
-            (Entry::Vector(0x33), 0x00) => al == 3,
-            _ => false,
-        };
-        self.reaches_out |= !only_asks || end.outcome != Outcome::Done;
+impl Monitor for Round {
+    fn service_ends(&mut self, _: &mut Cpu, end: &ServiceEnd) -> Verdict {
+        self.reaches_out |= !end.only_asked || end.outcome != Outcome::Done;
         self.note(end.touches);
         Verdict::Continue
     }
@@ -119,12 +103,12 @@ impl Machine {
     pub(super) fn look_for_spinning(
         &mut self,
         end: u64,
-        mut watcher: Option<&mut (dyn Watcher + '_)>,
+        mut monitor: Option<&mut (dyn Monitor + '_)>,
     ) -> Option<Box<Stop>> {
         let began = self.now();
         self.lookout.due = began + self.lookout.delay;
         self.lookout.delay = (self.lookout.delay * 2).min(LONGEST_DELAY);
-        if watcher.as_ref().is_some_and(|watcher| !watcher.can_miss_repeats()) {
+        if monitor.as_ref().is_some_and(|monitor| !monitor.can_miss_repeats()) {
             return None;
         }
 
@@ -132,8 +116,8 @@ impl Machine {
         let (first, polls, work) = (state(&self.cpu), self.devices.keyboard.polls, self.bios.work);
         let mut round = Round::default();
         while self.now() < began + LONGEST_ROUND && !round.reaches_out {
-            let stop = match watcher.as_deref_mut() {
-                Some(watcher) => self.step(&mut Both(watcher, &mut round)),
+            let stop = match monitor.as_deref_mut() {
+                Some(monitor) => self.step(&mut Both(monitor, &mut round)),
                 None => self.step(&mut round),
             };
             if stop.is_some() {

@@ -17,9 +17,9 @@ pub enum Stop {
     WantsKeys,
     Limit(Limit),
     Fault(Fault),
-    /// By the watcher.
+    /// By the monitor.
     Paused,
-    /// The shell asks for a built-in tool. Answer through `Dos::finish_tool`, and run again.
+    /// The shell asks for a built-in tool. Answer through `finish_tool`, and run again.
     Tool(ToolRequest),
 }
 

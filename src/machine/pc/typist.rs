@@ -3,7 +3,7 @@
 use super::keys::{Action, Script};
 use super::{Input, KeySource};
 use crate::devices::Timebase;
-use crate::devices::mouse::{Report, button};
+use crate::devices::mouse::{MouseReport, button};
 use std::collections::VecDeque;
 
 /// From make to break.
@@ -25,7 +25,7 @@ pub struct Situation {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Typing {
     Busy,
     /// The program would take a key, and the source may have more.
     WantsMore,
@@ -93,14 +93,14 @@ impl Typist {
         time: Timebase,
         situation: Situation,
         inputs: &mut Vec<Input>,
-    ) -> Verdict {
+    ) -> Typing {
         self.due = now + time.ms(1);
         self.see_if_taken(now, time, situation);
         if !self.release.is_empty() {
             if now >= self.pressed_at + time.ms(HOLD_MS) {
                 inputs.append(&mut self.release);
             }
-            return Verdict::Busy;
+            return Typing::Busy;
         }
         while let Some(&Action::Wait(duration)) = self.actions.front() {
             self.wait = self.wait.saturating_add(time.steps(duration));
@@ -112,20 +112,20 @@ impl Typist {
             if self.actions.is_empty() {
                 self.due = now + time.ms(ARRIVAL_MS);
             }
-            return Verdict::Busy;
+            return Typing::Busy;
         };
         let pause = if situation.is_blocked { 0 } else { time.ms(PAUSE_MS) };
         let ready_at = taken_at.saturating_add(self.wait.max(pause));
         if now < ready_at {
             self.due = ready_at;
-            return Verdict::Busy;
+            return Typing::Busy;
         }
         let Some(action) = self.actions.pop_front() else {
             return self.run_dry(now, time, situation);
         };
         self.begin(action, inputs);
         (self.pressed_at, self.taken_at, self.wait) = (now, None, 0);
-        Verdict::Busy
+        Typing::Busy
     }
 
     fn see_if_taken(&mut self, now: u64, time: Timebase, situation: Situation) {
@@ -141,17 +141,17 @@ impl Typist {
         self.polls = situation.polls;
     }
 
-    fn run_dry(&mut self, now: u64, time: Timebase, situation: Situation) -> Verdict {
+    fn run_dry(&mut self, now: u64, time: Timebase, situation: Situation) -> Typing {
         if self.source != KeySource::OnDemand {
             self.due = u64::MAX;
-            return Verdict::Finished;
+            return Typing::Finished;
         }
         if situation.is_blocked || situation.takes_the_keyboard || situation.polls != self.polls {
             self.due = now;
-            return Verdict::WantsMore;
+            return Typing::WantsMore;
         }
         self.due = now + time.ms(ARRIVAL_MS);
-        Verdict::Busy
+        Typing::Busy
     }
 
     fn begin(&mut self, action: Action, inputs: &mut Vec<Input>) {
@@ -163,7 +163,7 @@ impl Typist {
             Action::Hold(keystroke) => inputs.extend(keystroke.down()),
             Action::Release(keystroke) => inputs.extend(keystroke.up()),
             Action::Click { x, y, is_right } => {
-                let report = |buttons| Input::Mouse(Report { x, y, buttons });
+                let report = |buttons| Input::Mouse(MouseReport { x, y, buttons });
                 inputs.extend([
                     report(0),
                     report(if is_right { button::RIGHT } else { button::LEFT }),

@@ -1,4 +1,4 @@
-//! Holds each expectation against the machine as a step left it.
+//! Holds each expectation against the machine as a phase left it.
 
 mod screen;
 
@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::case::{Run, Stop};
+use super::case::{PhaseEnd, Trial};
 use super::outcome::Failure;
 use super::quoting::{from_dos, hex, quote};
 use super::spec::{Check, FileCheck, Pattern};
@@ -15,15 +15,15 @@ use super::state::{Place, Register, Values};
 use crate::session::Ending;
 use machine::Screen;
 
-/// A run at the end of a step.
+/// A run at the end of a phase.
 pub struct Scene<'a, 'case> {
-    pub run: &'a mut Run<'case>,
+    pub run: &'a mut Trial<'case>,
     /// Reading a graphics screen is costly.
     screen: OnceCell<Screen>,
 }
 
 impl<'a, 'case> Scene<'a, 'case> {
-    pub fn new(run: &'a mut Run<'case>) -> Self {
+    pub fn new(run: &'a mut Trial<'case>) -> Self {
         Self { run, screen: OnceCell::new() }
     }
 
@@ -46,7 +46,7 @@ impl<'a, 'case> Scene<'a, 'case> {
                 failure.expected(names.join(" or ")).actual(run.describe_stop())
             }),
             Check::Exit(code) => match run.stop {
-                Stop::Ended(Ending::Exit(actual)) if actual == *code => None,
+                PhaseEnd::Ended(Ending::Exit(actual)) if actual == *code => None,
                 _ => Some(
                     Failure::new(format!("the program did not exit with code {code}"))
                         .expected(format!("exit code {code}"))

@@ -1,16 +1,16 @@
-//! A `[[case]]`: its steps, its call or its recorded input.
+//! A `[[case]]`: its phases, its call or its recorded input.
 
 use super::node::{Error, Node, Parsed, Table};
 use super::{Folder, expectations, settings, values};
-use crate::scenario::spec::{Call, Case, Check, Event, Settings, Step};
+use crate::scenario::spec::{Call, Case, Check, Event, Phase, Settings};
 use machine::devices::keyboard::ScanCode;
-use machine::devices::mouse::Report;
+use machine::devices::mouse::MouseReport;
 use machine::{Input, KeySource};
 
-const STEP_KEYS: &[&str] = &["name", "keys", "run_for", "expect"];
+const PHASE_KEYS: &[&str] = &["name", "keys", "run_for", "expect"];
 
 pub fn read(node: Node, defaults: &Settings, folder: Folder) -> Parsed<Case> {
-    let table = node.table(&[STEP_KEYS, &["step", "call", "input"], settings::KEYS].concat())?;
+    let table = node.table(&[PHASE_KEYS, &["step", "call", "input"], settings::KEYS].concat())?;
     let mut settings = settings::read(&table, defaults.clone(), folder)?;
     let recording = table.read("input", recording)?;
     if recording.is_some() {
@@ -20,7 +20,7 @@ pub fn read(node: Node, defaults: &Settings, folder: Folder) -> Parsed<Case> {
     let case = Case {
         name: name.unwrap_or_else(|| format!("the case at line {}", node.line)),
         call: table.read("call", call)?,
-        steps: steps(node, &table, folder)?,
+        phases: phases(node, &table, folder)?,
         settings,
         recording,
     };
@@ -43,7 +43,7 @@ fn check_whole(case: &Case, node: Node, table: &Table) -> Parsed<()> {
             return Err(second.error(format!("a case cannot have both `{one}` and `{other}`")));
         }
     }
-    for expectation in case.steps.iter().flat_map(|step| &step.expect) {
+    for expectation in case.phases.iter().flat_map(|phase| &phase.expect) {
         let message = match (&expectation.check, &case.call) {
             (Check::Preserves(_) | Check::Pops(_), None) => "this is for a case with a `call`",
             (Check::Findings(_), Some(_)) => "findings are made in whole runs, not in a `call`",
@@ -54,29 +54,29 @@ fn check_whole(case: &Case, node: Node, table: &Table) -> Parsed<()> {
     Ok(())
 }
 
-/// The case's own keys come before its steps, and its own expectations after them.
-fn steps(node: Node, table: &Table, folder: Folder) -> Parsed<Vec<Step>> {
-    let mut own = step(node, table, folder)?;
+/// The case's own keys come before its phases, and its own expectations after them.
+fn phases(node: Node, table: &Table, folder: Folder) -> Parsed<Vec<Phase>> {
+    let mut own = phase(node, table, folder)?;
     let mut number = 0;
-    let mut steps = table.each("step", |node| {
-        let table = node.table(STEP_KEYS)?;
+    let mut phases = table.each("step", |node| {
+        let table = node.table(PHASE_KEYS)?;
         number += 1;
         let name = match table.read("name", Node::text)? {
             Some(name) => format!("step {number} ({name})"),
             None => format!("step {number}"),
         };
-        Ok(Step { name: Some(name), ..step(node, &table, folder)? })
+        Ok(Phase { name: Some(name), ..phase(node, &table, folder)? })
     })?;
-    let Some(last) = steps.last_mut() else { return Ok(vec![own]) };
+    let Some(last) = phases.last_mut() else { return Ok(vec![own]) };
     last.expect.append(&mut own.expect);
     if own.keys.is_some() || own.run_for.is_some() {
-        steps.insert(0, own);
+        phases.insert(0, own);
     }
-    Ok(steps)
+    Ok(phases)
 }
 
-fn step(node: Node, table: &Table, folder: Folder) -> Parsed<Step> {
-    Ok(Step {
+fn phase(node: Node, table: &Table, folder: Folder) -> Parsed<Phase> {
+    Ok(Phase {
         name: None,
         line: node.line,
         keys: table.read("keys", values::keys)?,
@@ -130,7 +130,7 @@ fn event(item: Node, table: &Table) -> Parsed<Event> {
         "close" if action.boolean()? => Event::Close,
         "close" => return Err(action.invalid("leave it out, or make it true")),
         "mouse" => match action.items()[..] {
-            [x, y, buttons] => Event::Input(Input::Mouse(Report {
+            [x, y, buttons] => Event::Input(Input::Mouse(MouseReport {
                 x: x.within(0..=u16::MAX)?,
                 y: y.within(0..=u16::MAX)?,
                 buttons: buttons.within(0..=7)?,

@@ -12,7 +12,11 @@ use anyhow::{Context, Result};
 
 use assembler::{Diagnostic, Options};
 use drive_files::DriveFiles;
+use machine::Machine;
 use machine::dos::{Dos, Tool, ToolRequest};
+
+/// What a run of a tool counts as.
+const TOOL_WORK: u64 = 20_000_000;
 
 /// What a tool made.
 struct Made {
@@ -21,7 +25,8 @@ struct Made {
 }
 
 /// Does what was asked, and gives the shell the tool's messages and errorlevel.
-pub fn serve(dos: &mut Dos, request: &ToolRequest, options: &Options) {
+pub fn serve(machine: &mut Machine, request: &ToolRequest, options: &Options) {
+    let Some(dos) = machine.dos_mut() else { return };
     let options = Options {
         confine_to: Some(vec![drive_files::ROOT.into()]),
         include_dirs: Vec::new(),
@@ -31,7 +36,7 @@ pub fn serve(dos: &mut Dos, request: &ToolRequest, options: &Options) {
         Ok(warnings) => (warnings.iter().map(|warning| format!("{warning}\n")).collect(), 0),
         Err(error) => (format!("{error:#}\n"), 1),
     };
-    dos.finish_tool(&text, errorlevel);
+    machine.finish_tool(&text, errorlevel, TOOL_WORK);
 }
 
 fn run(dos: &mut Dos, request: &ToolRequest, options: Options) -> Result<Vec<Diagnostic>> {

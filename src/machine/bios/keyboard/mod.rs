@@ -55,6 +55,7 @@ fn read(call: &mut Call) -> Outcome {
 
 /// AH=01h, 11h: the zero flag if no key waits; else that key in AX, still in the buffer.
 fn peek(call: &mut Call) {
+    call.only_asks = true;
     let key = next_key(call);
     call.set_zero(key.is_none());
     match key {
@@ -90,6 +91,7 @@ fn next_key(call: &mut Call) -> Option<u16> {
 
 /// AH=02h: the shift flags in AL. AH=12h: also which Ctrl, Alt and lock keys are down, in AH.
 fn shift_state(call: &mut Call) {
+    call.only_asks = true;
     let (flags, down, mode) =
         (call.byte(SHIFT_FLAGS), call.byte(KEYS_DOWN), call.byte(KEYBOARD_MODE));
     if call.regs.ah() == 0x12 {

@@ -1,13 +1,13 @@
 //! The cursor and the pages.
 
-use super::modes::{Layout, Mode};
+use super::modes::{PixelLayout, VideoMode};
 use crate::bios::Call;
 use crate::bios::data_area as data;
 use crate::devices::vga::registers::crtc;
 use crate::memory::Far;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct CursorPlace {
     pub page: u8,
     pub row: u8,
     pub column: u8,
@@ -18,16 +18,16 @@ fn slot(page: u8) -> Far {
 }
 
 /// Where the cursor of `page` is.
-pub fn place(call: &Call, page: u8) -> Place {
+pub fn place(call: &Call, page: u8) -> CursorPlace {
     let [column, row] = call.memory.peek_word(slot(page)).to_le_bytes();
-    Place { page: page % 8, row, column }
+    CursorPlace { page: page % 8, row, column }
 }
 
 pub fn active_page(call: &Call) -> u8 {
     call.memory.peek(data::ACTIVE_PAGE.linear())
 }
 
-pub fn move_to(call: &mut Call, place: Place) {
+pub fn move_to(call: &mut Call, place: CursorPlace) {
     call.set_word(slot(place.page), u16::from_le_bytes([place.column, place.row]));
     if place.page == active_page(call) {
         let (start, columns) = (call.word(data::PAGE_START) / 2, call.word(data::COLUMNS));
@@ -58,7 +58,7 @@ pub fn set_shape(call: &mut Call, shape: u16) {
 /// AH=02h: moves the cursor of page BH to row DH and column DL.
 pub fn set_position(call: &mut Call) {
     let regs = &call.regs;
-    move_to(call, Place { page: regs.bh() % 8, row: regs.dh(), column: regs.dl() });
+    move_to(call, CursorPlace { page: regs.bh() % 8, row: regs.dh(), column: regs.dl() });
 }
 
 /// AH=03h: the place of page BH's cursor in DX, and its shape in CX.
@@ -70,7 +70,7 @@ pub fn get(call: &mut Call) {
 
 /// AH=05h: shows page AL.
 pub fn select_page(call: &mut Call) {
-    let (mode, page) = (Mode::current(&call.memory), call.regs.al());
+    let (mode, page) = (VideoMode::current(&call.memory), call.regs.al());
     if page >= mode.pages() {
         return;
     }
@@ -79,7 +79,7 @@ pub fn select_page(call: &mut Call) {
     let start = call.word(data::PAGE_SIZE).wrapping_mul(page.into());
     call.set_byte(data::ACTIVE_PAGE, page);
     call.set_word(data::PAGE_START, start);
-    let counter = if mode.layout == Layout::Text { start / 2 } else { start };
+    let counter = if mode.layout == PixelLayout::Text { start / 2 } else { start };
     call.devices.vga.registers.set_crtc_word(crtc::START_ADDRESS, counter);
     move_to(call, place(call, page));
 }

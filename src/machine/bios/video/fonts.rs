@@ -1,6 +1,6 @@
 //! AH=11h, the character generator: fonts in plane 2 for text modes, and in memory for graphics.
 
-use super::modes::{Layout, Mode};
+use super::modes::{PixelLayout, VideoMode};
 use super::{VIDEO, cursor};
 use crate::bios::data_area as data;
 use crate::bios::{Call, rom};
@@ -28,7 +28,7 @@ pub fn height(memory: &Memory) -> u16 {
 
 /// Where a character's lines are, in a graphics mode.
 pub fn glyph(memory: &Memory, character: u8) -> Far {
-    let is_cga = matches!(Mode::current(memory).layout, Layout::Cga4 | Layout::Cga2);
+    let is_cga = matches!(VideoMode::current(memory).layout, PixelLayout::Cga4 | PixelLayout::Cga2);
     let (vector, index) = if is_cga && character >= 0x80 {
         (UPPER_HALF, character - 0x80)
     } else {
@@ -46,7 +46,7 @@ pub fn graphics_fonts(memory: &Memory, lines: usize) -> Vec<Vec<u8>> {
         _ => 16,
     };
     let mut fonts = vec![read(in_rom(usual), 256 * u16::from(usual)).collect()];
-    if Mode::current(memory).layout != Layout::Text {
+    if VideoMode::current(memory).layout != PixelLayout::Text {
         fonts.insert(
             0,
             (0..=0xFF)
@@ -110,7 +110,7 @@ fn select_blocks(call: &mut Call) {
 
 /// AL=1xh also gives the screen as many rows as fit: 50 of 8 lines, or 43 of them in 350.
 fn fit_rows(call: &mut Call, height: u8) {
-    if Mode::current(&call.memory).layout != Layout::Text {
+    if VideoMode::current(&call.memory).layout != PixelLayout::Text {
         return;
     }
     let height = height.clamp(1, MAX_HEIGHT as u8);

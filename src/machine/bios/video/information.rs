@@ -1,7 +1,7 @@
 //! The calls that describe the adapter and its state, and AH=12h's settings.
 
 use super::VIDEO;
-use super::modes::Mode;
+use super::modes::VideoMode;
 use crate::bios::data_area as data;
 use crate::bios::{Call, rom};
 use crate::cpu::Reg;
@@ -66,7 +66,7 @@ pub fn display_combination(call: &mut Call) {
 
 /// AH=1Bh: 64 bytes on the adapter's state, at ES:DI.
 pub fn state(call: &mut Call) {
-    let mode = Mode::current(&call.memory);
+    let mode = VideoMode::current(&call.memory);
     let registers = &call.devices.vga.registers;
     let blinks = registers.attribute[attribute::MODE_CONTROL] & attribute::BLINK != 0;
     let scan_lines = match registers.geometry().height {

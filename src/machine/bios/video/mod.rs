@@ -11,7 +11,7 @@ mod saved_state;
 mod text;
 
 pub use fonts::graphics_fonts;
-pub use modes::{Mode, current_mode};
+pub use modes::{VideoMode, current_mode};
 
 use super::Call;
 use super::data_area::{MODE_SET_OPTIONS, VIDEO_CONTROL, VIDEO_SWITCHES};
@@ -35,8 +35,8 @@ pub(super) fn serve(call: &mut Call) {
         0x03 => cursor::get(call),
         0x04 => call.regs.set_ah(0), // there is no light pen
         0x05 => cursor::select_page(call),
-        0x06 => text::scroll(call, text::Direction::Up),
-        0x07 => text::scroll(call, text::Direction::Down),
+        0x06 => text::scroll(call, text::ScrollDirection::Up),
+        0x07 => text::scroll(call, text::ScrollDirection::Down),
         0x08 => text::read_character(call),
         0x09 => text::write_characters(call, true),
         0x0A => text::write_characters(call, false),

@@ -12,7 +12,7 @@ const KEEP_MEMORY: u8 = 0x80;
 
 /// How a mode lays its picture out in video memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
+pub enum PixelLayout {
     Text,
     /// Four pixels to a byte, odd rows 8 KiB on.
     Cga4,
@@ -25,8 +25,8 @@ pub enum Layout {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Mode {
-    pub layout: Layout,
+pub struct VideoMode {
+    pub layout: PixelLayout,
     pub width: u16,
     pub height: u16,
     pub(super) columns: u16,
@@ -36,20 +36,28 @@ pub struct Mode {
 }
 
 const fn mode(
-    layout: Layout,
+    layout: PixelLayout,
     [width, height]: [u16; 2],
     character_height: u8,
     page_size: u16,
     colours: u16,
-) -> Option<Mode> {
-    Some(Mode { layout, width, height, columns: width / 8, character_height, page_size, colours })
+) -> Option<VideoMode> {
+    Some(VideoMode {
+        layout,
+        width,
+        height,
+        columns: width / 8,
+        character_height,
+        page_size,
+        colours,
+    })
 }
 
-impl Mode {
+impl VideoMode {
     #[inline]
     pub fn numbered(number: u8) -> Option<&'static Self> {
-        use Layout::*;
-        static MODES: [Option<Mode>; 0x14] = {
+        use PixelLayout::*;
+        static MODES: [Option<VideoMode>; 0x14] = {
             let mut modes = [None; 0x14];
             modes[0x00] = mode(Text, [320, 400], 16, 0x0800, 16);
             modes[0x01] = modes[0x00];
@@ -78,13 +86,13 @@ impl Mode {
     }
 
     pub fn is_text(&self) -> bool {
-        self.layout == Layout::Text
+        self.layout == PixelLayout::Text
     }
 
     pub(super) fn pages(&self) -> u8 {
         match self.layout {
-            Layout::Text => 8,
-            Layout::Planar => (0x1_0000 / u32::from(self.page_size)) as u8,
+            PixelLayout::Text => 8,
+            PixelLayout::Planar => (0x1_0000 / u32::from(self.page_size)) as u8,
             _ => 1,
         }
     }
@@ -98,18 +106,18 @@ pub fn current_mode(memory: &Memory) -> u8 {
 /// AH=00h: sets the mode in AL, and clears the screen unless bit 7 is set.
 pub fn set(call: &mut Call, request: u8) {
     let number = request & !KEEP_MEMORY;
-    let Some(mode) = Mode::numbered(number) else { return call.unsupported_ax(VIDEO) };
+    let Some(mode) = VideoMode::numbered(number) else { return call.unsupported_ax(VIDEO) };
     let work = call.devices.vga.keep_picture();
     let has_350_lines =
-        mode.layout == Layout::Text && call.byte(data::MODE_SET_OPTIONS) & 0x90 == 0;
+        mode.layout == PixelLayout::Text && call.byte(data::MODE_SET_OPTIONS) & 0x90 == 0;
     let character_height = if has_350_lines { 14 } else { mode.character_height };
     program_registers(call, number, mode, has_350_lines);
     palette::load_defaults(call, number, mode);
     if request & KEEP_MEMORY == 0 {
         let (blank, planes) =
-            if mode.layout == Layout::Text { (0x0720, TEXT_PLANES) } else { (0, ALL_PLANES) };
+            if mode.layout == PixelLayout::Text { (0x0720, TEXT_PLANES) } else { (0, ALL_PLANES) };
         call.devices.vga.fill_cells(
-            0..if mode.layout == Layout::Text { 0x8000 } else { 0x1_0000 },
+            0..if mode.layout == PixelLayout::Text { 0x8000 } else { 0x1_0000 },
             blank,
             planes,
         );
@@ -132,7 +140,7 @@ pub fn set(call: &mut Call, request: u8) {
     call.set_byte(data::LAST_ROW, (mode.height / u16::from(mode.character_height) - 1) as u8);
     call.set_word(data::CHARACTER_HEIGHT, character_height.into());
     call.set_byte(data::VIDEO_CONTROL, control & !KEEP_MEMORY | request & KEEP_MEMORY);
-    if mode.layout == Layout::Text {
+    if mode.layout == PixelLayout::Text {
         fonts::load_from_rom(call, character_height, 0);
         cursor::set_shape(call, 0x0607);
         call.set_vector(fonts::GRAPHICS_FONT, rom::FONT_8);
@@ -144,8 +152,8 @@ pub fn set(call: &mut Call, request: u8) {
 }
 
 /// Gives every register but the palette's the value in IBM's tables.
-fn program_registers(call: &mut Call, number: u8, mode: &Mode, has_350_lines: bool) {
-    use Layout::*;
+fn program_registers(call: &mut Call, number: u8, mode: &VideoMode, has_350_lines: bool) {
+    use PixelLayout::*;
     let is_narrow = mode.width == 320 && mode.layout != Linear;
     let is_mono = matches!(number, 0x07 | 0x0F);
     let lines = if has_350_lines { 350 } else { mode.height };

@@ -1,11 +1,11 @@
 //! Colours: the 16 palette registers, the 256 of the DAC, and what each mode starts with.
 
 use super::VIDEO;
-use super::modes::{Layout, Mode};
+use super::modes::{PixelLayout, VideoMode};
 use crate::bios::Call;
 use crate::bios::data_area as data;
 use crate::cpu::Reg;
-use crate::devices::vga::registers::{DacColour, Registers, attribute};
+use crate::devices::vga::registers::{DacColour, VgaRegisters, attribute};
 
 const GREYS: [u8; 16] = [0, 5, 8, 11, 14, 17, 20, 24, 28, 32, 36, 40, 45, 50, 56, 63];
 /// Mode 13h has nine rings of 24 hues. These are the five levels that each ring's components take.
@@ -44,7 +44,7 @@ fn colour_of_256(index: u8) -> DacColour {
     }
 }
 
-pub fn load_defaults(call: &mut Call, number: u8, mode: &Mode) {
+pub fn load_defaults(call: &mut Call, number: u8, mode: &VideoMode) {
     // In 200-line modes bit 4 of a palette register is the CGA's intensity.
     let with_intensity = |colour: u8| colour & 7 | (colour & 8) << 1;
     let registers = &mut call.devices.vga.registers;
@@ -61,7 +61,7 @@ pub fn load_defaults(call: &mut Call, number: u8, mode: &Mode) {
     }
     registers.dac_mask = 0xFF;
     registers.dac = std::array::from_fn(|index| match index as u8 {
-        index if mode.layout == Layout::Linear => colour_of_256(index),
+        index if mode.layout == PixelLayout::Linear => colour_of_256(index),
         64.. => [0; 3],
         index if mode.height == 200 => ega_colour(cga_as_ega(index & 7 | index >> 1 & 8)),
         index => ega_colour(index),
@@ -75,7 +75,7 @@ pub fn set_cga_colours(call: &mut Call) {
     let select =
         if sets_background { old & 0xE0 | value & 0x1F } else { old & 0xDF | (value & 1) << 5 };
     call.set_byte(data::CGA_PALETTE, select);
-    let mode = Mode::current(&call.memory);
+    let mode = VideoMode::current(&call.memory);
     let registers = &mut call.devices.vga.registers;
     if sets_background {
         let colour = if mode.height == 200 {
@@ -84,11 +84,11 @@ pub fn set_cga_colours(call: &mut Call) {
             cga_as_ega(value & 0x0F)
         };
         registers.set_attribute(attribute::OVERSCAN, colour);
-        if mode.layout != Layout::Text {
+        if mode.layout != PixelLayout::Text {
             registers.set_attribute(0, colour);
         }
     }
-    if mode.layout == Layout::Cga4 {
+    if mode.layout == PixelLayout::Cga4 {
         for colour in 1..4 {
             registers.set_attribute(colour.into(), colour << 1 | select >> 5 & 1 | select & 0x10);
         }
@@ -126,7 +126,7 @@ pub fn serve(call: &mut Call) {
 /// A bit of the attribute mode control: the DAC is 16 pages of 16, not 4 of 64.
 const SMALL_PAGES: u8 = 0x80;
 
-fn set_mode_bit(registers: &mut Registers, bit: u8, set: bool) {
+fn set_mode_bit(registers: &mut VgaRegisters, bit: u8, set: bool) {
     let others = registers.attribute[attribute::MODE_CONTROL] & !bit;
     registers.set_attribute(attribute::MODE_CONTROL, if set { others | bit } else { others });
 }
@@ -177,7 +177,7 @@ fn get_dac_colour(call: &mut Call) {
 }
 
 /// AL=13h: with BL=0, BH says whether pages are small; with BL=1, BH is the page.
-fn select_dac_page(registers: &mut Registers, function: u8, value: u8) {
+fn select_dac_page(registers: &mut VgaRegisters, function: u8, value: u8) {
     if function == 0 {
         return set_mode_bit(registers, SMALL_PAGES, value & 1 != 0);
     }

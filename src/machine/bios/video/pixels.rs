@@ -1,6 +1,6 @@
 //! Pixels in the graphics modes.
 
-use super::modes::{Layout, Mode};
+use super::modes::{PixelLayout, VideoMode};
 use crate::bios::Call;
 use crate::bios::data_area as data;
 use crate::devices::vga::{Vga, spread};
@@ -11,16 +11,16 @@ pub const XOR: u8 = 0x80;
 
 /// A page of video memory in the current mode.
 #[derive(Clone, Copy)]
-pub struct Surface {
-    pub mode: &'static Mode,
+pub struct PixelSurface {
+    pub mode: &'static VideoMode,
     pub columns: u16,
     start: u16,
 }
 
-impl Surface {
+impl PixelSurface {
     #[inline]
     pub fn of_page(memory: &Memory, page: u8) -> Self {
-        let mode = Mode::current(memory);
+        let mode = VideoMode::current(memory);
         // In a mode of one page, programs leave anything in BH.
         let start = match page {
             1.. if page < mode.pages() => {
@@ -35,9 +35,9 @@ impl Surface {
     #[inline]
     pub fn column_bytes(&self) -> u16 {
         match self.mode.layout {
-            Layout::Text | Layout::Cga4 => 2,
-            Layout::Cga2 | Layout::Planar => 1,
-            Layout::Linear => 8,
+            PixelLayout::Text | PixelLayout::Cga4 => 2,
+            PixelLayout::Cga2 | PixelLayout::Planar => 1,
+            PixelLayout::Linear => 8,
         }
     }
 
@@ -46,7 +46,9 @@ impl Surface {
     pub fn line_start(&self, y: u16) -> u16 {
         let pitch = self.columns.wrapping_mul(self.column_bytes());
         match self.mode.layout {
-            Layout::Cga4 | Layout::Cga2 => (y / 2).wrapping_mul(pitch).wrapping_add(y % 2 * 0x2000),
+            PixelLayout::Cga4 | PixelLayout::Cga2 => {
+                (y / 2).wrapping_mul(pitch).wrapping_add(y % 2 * 0x2000)
+            }
             _ => y.wrapping_mul(pitch).wrapping_add(self.start),
         }
     }
@@ -57,13 +59,13 @@ impl Surface {
     fn locate(&self, x: u16, y: u16) -> (u16, u32) {
         let line = self.line_start(y);
         match self.mode.layout {
-            Layout::Planar => (line.wrapping_add(x / 8), 0x8080_8080 >> (x % 8)),
-            Layout::Cga2 => (line.wrapping_add(x / 8), 0x80 >> (x % 8)),
-            Layout::Cga4 => {
+            PixelLayout::Planar => (line.wrapping_add(x / 8), 0x8080_8080 >> (x % 8)),
+            PixelLayout::Cga2 => (line.wrapping_add(x / 8), 0x80 >> (x % 8)),
+            PixelLayout::Cga4 => {
                 (line.wrapping_add(x / 8 * 2), (0xC0 >> (x % 4 * 2)) << (x / 4 % 2 * 8))
             }
-            Layout::Linear => (line.wrapping_add(x) & !3, 0xFF << (x % 4 * 8)),
-            Layout::Text => (0, 0),
+            PixelLayout::Linear => (line.wrapping_add(x) & !3, 0xFF << (x % 4 * 8)),
+            PixelLayout::Text => (0, 0),
         }
     }
 
@@ -71,15 +73,15 @@ impl Surface {
     #[inline]
     pub fn solid(&self, colour: u8) -> u32 {
         match self.mode.layout {
-            Layout::Planar if self.mode.colours > 2 => spread(colour),
-            Layout::Planar | Layout::Cga2 => u32::from(colour & 1) * u32::MAX,
-            Layout::Cga4 => u32::from(colour & 3) * 0x5555_5555,
-            Layout::Linear | Layout::Text => u32::from(colour) * 0x0101_0101,
+            PixelLayout::Planar if self.mode.colours > 2 => spread(colour),
+            PixelLayout::Planar | PixelLayout::Cga2 => u32::from(colour & 1) * u32::MAX,
+            PixelLayout::Cga4 => u32::from(colour & 3) * 0x5555_5555,
+            PixelLayout::Linear | PixelLayout::Text => u32::from(colour) * 0x0101_0101,
         }
     }
 
     pub fn xors(&self, colour: u8) -> bool {
-        colour & XOR != 0 && self.mode.layout != Layout::Linear
+        colour & XOR != 0 && self.mode.layout != PixelLayout::Linear
     }
 
     #[inline]
@@ -93,12 +95,12 @@ impl Surface {
         let (address, bits) = self.locate(x, y);
         let value = vga.cell(address).checked_shr(bits.trailing_zeros()).unwrap_or(0);
         match self.mode.layout {
-            Layout::Planar if self.mode.colours > 2 => {
+            PixelLayout::Planar if self.mode.colours > 2 => {
                 (0..4).map(|plane| (value >> (8 * plane) & 1) << plane).sum::<u32>() as u8
             }
-            Layout::Planar | Layout::Cga2 => value as u8 & 1,
-            Layout::Cga4 => value as u8 & 3,
-            Layout::Linear | Layout::Text => value as u8,
+            PixelLayout::Planar | PixelLayout::Cga2 => value as u8 & 1,
+            PixelLayout::Cga4 => value as u8 & 3,
+            PixelLayout::Linear | PixelLayout::Text => value as u8,
         }
     }
 }
@@ -107,7 +109,7 @@ impl Surface {
 #[inline]
 pub fn write(call: &mut Call) {
     let regs = &call.cpu.regs;
-    Surface::of_page(&call.cpu.memory, regs.bh()).plot(
+    PixelSurface::of_page(&call.cpu.memory, regs.bh()).plot(
         &mut call.devices.vga,
         regs.cx(),
         regs.dx(),
@@ -118,7 +120,7 @@ pub fn write(call: &mut Call) {
 /// AH=0Dh: that pixel's colour in AL.
 pub fn read(call: &mut Call) {
     let regs = &mut call.cpu.regs;
-    regs.set_al(Surface::of_page(&call.cpu.memory, regs.bh()).colour_at(
+    regs.set_al(PixelSurface::of_page(&call.cpu.memory, regs.bh()).colour_at(
         &call.devices.vga,
         regs.cx(),
         regs.dx(),

@@ -4,7 +4,7 @@
 use crate::bios::Call;
 use crate::bios::data_area::{LAST_ROW, VIDEO_MODE};
 use crate::cpu::Reg;
-use crate::devices::vga::registers::Registers;
+use crate::devices::vga::registers::VgaRegisters;
 use crate::memory::Far;
 
 // The bits of CX.
@@ -32,8 +32,8 @@ pub fn serve(call: &mut Call) {
     call.regs.set_al(0x1C);
 }
 
-fn registers_in(registers: &mut Registers, parts: u16) -> impl Iterator<Item = &mut u8> {
-    let Registers { miscellaneous, sequencer, graphics, crtc, attribute, dac, dac_mask, .. } =
+fn registers_in(registers: &mut VgaRegisters, parts: u16) -> impl Iterator<Item = &mut u8> {
+    let VgaRegisters { miscellaneous, sequencer, graphics, crtc, attribute, dac, dac_mask, .. } =
         registers;
     let hardware =
         [miscellaneous].into_iter().chain(sequencer).chain(graphics).chain(crtc).chain(attribute);

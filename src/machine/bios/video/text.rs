@@ -1,9 +1,9 @@
 //! Characters, strings and scrolling, in text and graphics modes alike.
 
-use super::cursor::{self, Place};
+use super::cursor::{self, CursorPlace};
 use super::fonts;
-use super::modes::Layout;
-use super::pixels::Surface;
+use super::modes::PixelLayout;
+use super::pixels::PixelSurface;
 use crate::bios::Call;
 use crate::bios::data_area as data;
 use crate::cpu::Reg;
@@ -13,14 +13,14 @@ const BELL: u8 = 0x07;
 const BACKSPACE: u8 = 0x08;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Direction {
+pub enum ScrollDirection {
     Up,
     Down,
 }
 
 /// The rows and columns of a rectangle of characters, its last ones included.
 #[derive(Clone, Copy)]
-struct Window {
+struct ScrollWindow {
     top: u8,
     left: u8,
     bottom: u8,
@@ -34,9 +34,9 @@ struct Ink {
     keeps_attribute: bool,
 }
 
-fn whole_screen(call: &Call) -> Window {
+fn whole_screen(call: &Call) -> ScrollWindow {
     let columns = call.memory.peek_word(data::COLUMNS).clamp(1, 256);
-    Window {
+    ScrollWindow {
         top: 0,
         left: 0,
         bottom: call.memory.peek(data::LAST_ROW.linear()),
@@ -44,13 +44,13 @@ fn whole_screen(call: &Call) -> Window {
     }
 }
 
-fn text_address(surface: &Surface, place: Place) -> u16 {
+fn text_address(surface: &PixelSurface, place: CursorPlace) -> u16 {
     surface.line_start(place.row.into()).wrapping_add(u16::from(place.column) * 2)
 }
 
-fn draw(call: &mut Call, place: Place, character: u8, ink: Ink) {
-    let surface = Surface::of_page(&call.memory, place.page);
-    if surface.mode.layout == Layout::Text {
+fn draw(call: &mut Call, place: CursorPlace, character: u8, ink: Ink) {
+    let surface = PixelSurface::of_page(&call.memory, place.page);
+    if surface.mode.layout == PixelLayout::Text {
         let (word, planes) = (
             u16::from_le_bytes([character, ink.colour]),
             if ink.keeps_attribute { 0xFF } else { TEXT_PLANES },
@@ -81,8 +81,8 @@ fn draw(call: &mut Call, place: Place, character: u8, ink: Ink) {
 pub fn read_character(call: &mut Call) {
     let place = cursor::place(call, call.regs.bh());
     let (memory, vga) = (&call.cpu.memory, &call.devices.vga);
-    let surface = Surface::of_page(memory, place.page);
-    if surface.mode.layout == Layout::Text {
+    let surface = PixelSurface::of_page(memory, place.page);
+    if surface.mode.layout == PixelLayout::Text {
         return call.cpu.regs.set_ax(vga.cell(text_address(&surface, place)) as u16);
     }
     let height = fonts::height(memory);
@@ -135,7 +135,7 @@ pub fn teletype(call: &mut Call) {
 /// the cursor after them; with bit 1 each is followed by its attribute, else that is BL.
 pub fn write_string(call: &mut Call) {
     let regs = call.regs;
-    let mut place = Place { page: regs.bh() % 8, row: regs.dh(), column: regs.dl() };
+    let mut place = CursorPlace { page: regs.bh() % 8, row: regs.dh(), column: regs.dl() };
     let size = if regs.al() & 2 != 0 { 2 } else { 1 };
     for item in call.bytes(regs.far(Reg::Es, Reg::Bp), usize::from(regs.cx()) * size).chunks(size) {
         let colour = item.get(1).copied().unwrap_or(regs.bl());
@@ -147,7 +147,7 @@ pub fn write_string(call: &mut Call) {
 }
 
 /// Acts on a control character or draws any other, wraps and scrolls, and gives the next place.
-fn type_character(call: &mut Call, mut place: Place, character: u8, ink: Ink) -> Place {
+fn type_character(call: &mut Call, mut place: CursorPlace, character: u8, ink: Ink) -> CursorPlace {
     let screen = whole_screen(call);
     let from = place;
     let mut row = u16::from(place.row);
@@ -167,45 +167,45 @@ fn type_character(call: &mut Call, mut place: Place, character: u8, ink: Ink) ->
     }
     if row == u16::from(screen.bottom) + 1 {
         // The new row takes the attribute that was under the cursor.
-        let surface = Surface::of_page(&call.memory, place.page);
-        let is_text = surface.mode.layout == Layout::Text;
+        let surface = PixelSurface::of_page(&call.memory, place.page);
+        let is_text = surface.mode.layout == PixelLayout::Text;
         let attribute = if is_text {
             (call.devices.vga.cell(text_address(&surface, from)) >> 8) as u8
         } else {
             0
         };
-        scroll_window(call, surface, screen, Direction::Up, 1, attribute);
+        scroll_window(call, surface, screen, ScrollDirection::Up, 1, attribute);
         row -= 1;
     }
-    Place { row: row as u8, ..place }
+    CursorPlace { row: row as u8, ..place }
 }
 
 /// AH=06h, 07h: scrolls the window from CH, CL to DH, DL by AL rows, or clears it for zero. The new
 /// rows get the attribute, or in a graphics mode the colour, in BH.
-pub fn scroll(call: &mut Call, direction: Direction) {
+pub fn scroll(call: &mut Call, direction: ScrollDirection) {
     let (regs, screen) = (call.regs, whole_screen(call));
-    let window = Window {
+    let window = ScrollWindow {
         top: regs.ch(),
         left: regs.cl(),
         bottom: regs.dh().min(screen.bottom),
         right: regs.dl().min(screen.right),
     };
     if window.top <= window.bottom && window.left <= window.right {
-        let surface = Surface::of_page(&call.memory, cursor::active_page(call));
+        let surface = PixelSurface::of_page(&call.memory, cursor::active_page(call));
         scroll_window(call, surface, window, direction, regs.al(), regs.bh());
     }
 }
 
 fn scroll_window(
     call: &mut Call,
-    surface: Surface,
-    window: Window,
-    direction: Direction,
+    surface: PixelSurface,
+    window: ScrollWindow,
+    direction: ScrollDirection,
     rows: u8,
     fill: u8,
 ) {
     let (row_height, blank, planes) = match surface.mode.layout {
-        Layout::Text => (1, u16::from_le_bytes([b' ', fill]).into(), TEXT_PLANES),
+        PixelLayout::Text => (1, u16::from_le_bytes([b' ', fill]).into(), TEXT_PLANES),
         _ => (fonts::height(&call.memory), surface.solid(fill), ALL_PLANES),
     };
     let lines = (u16::from(window.bottom - window.top) + 1) * row_height;
@@ -215,7 +215,7 @@ fn scroll_window(
     // Lines are counted from the edge that the picture moves towards.
     let start = |line: u16| {
         let y = u16::from(window.top) * row_height
-            + if direction == Direction::Up { line } else { lines - 1 - line };
+            + if direction == ScrollDirection::Up { line } else { lines - 1 - line };
         usize::from(surface.line_start(y)) + usize::from(window.left) * column_bytes
     };
     let keeping = if distance == lines {

@@ -12,22 +12,25 @@ pub trait Unary {
 
 /// `add`, `adc`, `sub`, `sbb`, `and`, `or`, `xor`.
 #[inline(always)]
-pub fn binary<O: Binary, W: Width, D: Form, S: Form>(cpu: &mut impl Access, op: &Op) -> Step {
+pub fn binary<O: Binary, W: Width, D: Form, S: Form>(cpu: &mut impl Access, op: &Op) -> Executed {
     let source = op.source::<W, S>(cpu)?;
     op.modify::<W, D>(cpu, |flags, destination| O::apply(flags, destination, source))
 }
 
 /// `cmp` and `test`: a `sub` and an `and` that keep only the flags.
 #[inline(always)]
-pub fn flags_only<O: Binary, W: Width, D: Form, S: Form>(cpu: &mut impl Access, op: &Op) -> Step {
+pub fn flags_only<O: Binary, W: Width, D: Form, S: Form>(
+    cpu: &mut impl Access,
+    op: &Op,
+) -> Executed {
     let (a, b) = (op.destination::<W, D>(cpu)?, op.source::<W, S>(cpu)?);
     O::apply(&mut cpu.regs.flags, a, b);
-    Ok(Flow::Next)
+    Ok(Onward::Next)
 }
 
 /// `inc`, `dec`, `neg`, `not`.
 #[inline(always)]
-pub fn unary<O: Unary, W: Width, D: Form>(cpu: &mut impl Access, op: &Op) -> Step {
+pub fn unary<O: Unary, W: Width, D: Form>(cpu: &mut impl Access, op: &Op) -> Executed {
     op.modify::<W, D>(cpu, O::apply)
 }
 

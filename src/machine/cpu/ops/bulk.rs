@@ -13,7 +13,7 @@ const WORTHWHILE: u32 = 4;
 const SEARCH_STRIDE: u32 = 128;
 
 #[derive(Clone, Copy)]
-pub struct Job {
+pub struct Sweep {
     pub source: Far,
     pub destination: Far,
     pub rounds: u32,
@@ -21,7 +21,7 @@ pub struct Job {
 }
 
 /// Does some or all of the rounds, without moving the pointers, and says how many.
-pub fn run<const WHICH: u8, W: Width>(cpu: &mut Careful, job: Job) -> Option<u32> {
+pub fn run<const WHICH: u8, W: Width>(cpu: &mut Careful, job: Sweep) -> Option<u32> {
     match WHICH {
         _ if job.rounds < WORTHWHILE => None,
         MOVS => copy::<W>(cpu, job),
@@ -61,7 +61,7 @@ fn any_span<W: Width>(
     Some((cpu.memory.mapped_span(lowest, length).filter(|_| is_in_order)?, true))
 }
 
-fn copy<W: Width>(cpu: &mut Careful, job: Job) -> Option<u32> {
+fn copy<W: Width>(cpu: &mut Careful, job: Sweep) -> Option<u32> {
     let (from, reads_video) = any_span::<W>(cpu, job.source, job.rounds, false)?;
     let (to, writes_video) = any_span::<W>(cpu, job.destination, job.rounds, true)?;
     // Copying into the path of the source repeats a pattern, which a block move would not.
@@ -84,7 +84,7 @@ fn copy<W: Width>(cpu: &mut Careful, job: Job) -> Option<u32> {
     Some(job.rounds)
 }
 
-fn fill<W: Width>(cpu: &mut Careful, job: Job) -> Option<u32> {
+fn fill<W: Width>(cpu: &mut Careful, job: Sweep) -> Option<u32> {
     let (to, writes_video) = any_span::<W>(cpu, job.destination, job.rounds, true)?;
     let element = W::get(&cpu.regs, Reg::Ax);
     if writes_video {
@@ -97,11 +97,11 @@ fn fill<W: Width>(cpu: &mut Careful, job: Job) -> Option<u32> {
     Some(job.rounds)
 }
 
-fn search<const WHICH: u8, W: Width>(cpu: &mut Cpu, job: Job) -> Option<u32> {
+fn search<const WHICH: u8, W: Width>(cpu: &mut Cpu, job: Sweep) -> Option<u32> {
     let mut done = 0;
     while done < job.rounds {
         let skipped = (done as u16).wrapping_mul(W::BYTES);
-        let stride = Job {
+        let stride = Sweep {
             source: job.source.plus(skipped),
             destination: job.destination.plus(skipped),
             rounds: SEARCH_STRIDE.min(job.rounds - done),
@@ -116,7 +116,7 @@ fn search<const WHICH: u8, W: Width>(cpu: &mut Cpu, job: Job) -> Option<u32> {
     (done > 0).then_some(done)
 }
 
-fn search_stride<const WHICH: u8, W: Width>(cpu: &mut Cpu, job: Job) -> Option<u32> {
+fn search_stride<const WHICH: u8, W: Width>(cpu: &mut Cpu, job: Sweep) -> Option<u32> {
     let bytes = cpu.memory.bytes();
     let right = &bytes[span::<W>(cpu, job.destination, job.rounds, false)?];
     let ends = |(_, (a, b)): &(usize, (W, W))| (a == b) != job.while_equal;

@@ -21,7 +21,7 @@ pub mod x87;
 mod prelude {
     pub use crate::cpu::access::{Abort, Access, Careful};
     pub use crate::cpu::flags::Flags;
-    pub use crate::cpu::op::{Any, Flow, Form, Kind, Op, Step};
+    pub use crate::cpu::op::{Any, Executed, Form, Onward, Op, OperandKind};
     pub use crate::cpu::width::Width;
     pub use crate::cpu::{Model, Reg};
     pub use crate::memory::Far;

@@ -11,12 +11,12 @@ pub trait Shift {
 }
 
 #[inline(always)]
-pub fn by_one<O: Shift, W: Width, D: Form>(cpu: &mut impl Access, op: &Op) -> Step {
+pub fn by_one<O: Shift, W: Width, D: Form>(cpu: &mut impl Access, op: &Op) -> Executed {
     op.modify::<W, D>(cpu, |flags, value| O::apply(flags, value, 1))
 }
 
 #[inline(always)]
-pub fn by_count<O: Shift, W: Width, D: Form, S: Form>(cpu: &mut impl Access, op: &Op) -> Step {
+pub fn by_count<O: Shift, W: Width, D: Form, S: Form>(cpu: &mut impl Access, op: &Op) -> Executed {
     let count = op.source::<u8, S>(cpu)?;
     // The 8086 shifts by the whole of CL; later chips use only five bits.
     let count = if cpu.model == Model::I8086 { count } else { count & 0x1F };
@@ -87,7 +87,7 @@ shifts! {
 }
 
 /// `shld`: shifts left, filling from the top of the source.
-pub fn shld<W: Width>(cpu: &mut Careful, op: &Op) -> Step {
+pub fn shld<W: Width>(cpu: &mut Careful, op: &Op) -> Executed {
     double_shift(cpu, op, |flags, value: W, fill, count| {
         let joined = (u128::from(value.wide()) << W::BITS | u128::from(fill.wide())) << count;
         moved_left(flags, W::cut((joined >> W::BITS) as u32), joined >> (2 * W::BITS) & 1 != 0)
@@ -95,7 +95,7 @@ pub fn shld<W: Width>(cpu: &mut Careful, op: &Op) -> Step {
 }
 
 /// `shrd`: shifts right, filling from the bottom of the source.
-pub fn shrd<W: Width>(cpu: &mut Careful, op: &Op) -> Step {
+pub fn shrd<W: Width>(cpu: &mut Careful, op: &Op) -> Executed {
     double_shift(cpu, op, |flags, value: W, fill, count| {
         let joined = (u64::from(fill.wide()) << W::BITS | u64::from(value.wide())) >> (count - 1);
         moved_right(flags, W::cut((joined >> 1) as u32), joined & 1 != 0)
@@ -106,11 +106,11 @@ fn double_shift<W: Width>(
     cpu: &mut Careful,
     op: &Op,
     shift: fn(&mut Flags, W, W, u32) -> W,
-) -> Step {
+) -> Executed {
     let by_cl = cpu.instruction.op2_kind() == OpKind::Register;
     let count = if by_cl { cpu.regs.cl().into() } else { op.immediate } & 0x1F;
     if count == 0 {
-        return Ok(Flow::Next);
+        return Ok(Onward::Next);
     }
     let fill = op.source::<W, Any>(cpu)?;
     op.modify::<W, Any>(cpu, |flags, value| {

@@ -60,14 +60,14 @@ pub fn is_simple(instruction: &Instruction) -> bool {
 }
 
 #[inline(always)]
-pub fn once<const WHICH: u8, W: Width>(cpu: &mut impl Access, op: &Op) -> Step {
+pub fn once<const WHICH: u8, W: Width>(cpu: &mut impl Access, op: &Op) -> Executed {
     round::<WHICH, W>(cpu, op)?;
     advance::<WHICH, W, u16>(&mut cpu.regs, 1);
-    Ok(Flow::Next)
+    Ok(Onward::Next)
 }
 
 /// The general case.
-pub fn repeated<const WHICH: u8, W: Width>(cpu: &mut Careful, op: &Op) -> Step {
+pub fn repeated<const WHICH: u8, W: Width>(cpu: &mut Careful, op: &Op) -> Executed {
     if has_wide_pointers(cpu.instruction) {
         repeat::<WHICH, W, u32>(cpu, op)
     } else {
@@ -76,11 +76,11 @@ pub fn repeated<const WHICH: u8, W: Width>(cpu: &mut Careful, op: &Op) -> Step {
 }
 
 /// `P` is the width of the pointers and of the count in CX.
-fn repeat<const WHICH: u8, W: Width, P: Width>(cpu: &mut Careful, op: &Op) -> Step {
+fn repeat<const WHICH: u8, W: Width, P: Width>(cpu: &mut Careful, op: &Op) -> Executed {
     if !has_repeat(cpu.instruction) {
         careful_round::<WHICH, W>(cpu, op)?;
         advance::<WHICH, W, P>(&mut cpu.regs, 1);
-        return Ok(Flow::Next);
+        return Ok(Onward::Next);
     }
     let while_equal = cpu.instruction.has_repe_prefix();
     let mut left = P::get(&cpu.regs, Reg::Cx).wide();
@@ -88,7 +88,7 @@ fn repeat<const WHICH: u8, W: Width, P: Width>(cpu: &mut Careful, op: &Op) -> St
     while left > 0 {
         let allowed = u64::from(left).min(cpu.deadline - cpu.clock) as u32;
         let (source, destination) = pointers(&cpu.regs, op);
-        let job = bulk::Job { source, destination, rounds: allowed, while_equal };
+        let job = bulk::Sweep { source, destination, rounds: allowed, while_equal };
         let in_bulk = if try_bulk { bulk::run::<WHICH, W>(cpu, job) } else { None };
         // What could not be done in bulk once is not worth scanning again for each round.
         try_bulk = false;
@@ -108,11 +108,11 @@ fn repeat<const WHICH: u8, W: Width, P: Width>(cpu: &mut Careful, op: &Op) -> St
         if cpu.clock + 1 == cpu.deadline || cpu.exit.is_some() || cpu.memory.has_changed_code() {
             cpu.repeat_cut = cpu.clock + 1;
             cpu.regs.ip = cpu.instruction.ip16();
-            return Ok(Flow::Leave);
+            return Ok(Onward::Leave);
         }
         cpu.clock += 1;
     }
-    Ok(Flow::Next)
+    Ok(Onward::Next)
 }
 
 #[inline(always)]

@@ -4,13 +4,13 @@
 //! one letter. So the writes since the program last drew are kept, to be undone together.
 
 use super::Vga;
-use super::registers::Registers;
+use super::registers::VgaRegisters;
 
 /// A run of erasing writes that grows past this starts again.
 const UNDO_LIMIT: usize = 1 << 20;
 
 #[derive(Clone, Default)]
-pub struct Capture {
+pub struct PictureKeeper {
     /// The old values of the cells erased since the last drawing.
     undo: Vec<(u16, u32)>,
     /// What the present run erases to: a background, or a cell of one colour.
@@ -23,10 +23,10 @@ pub struct Capture {
     was_written: bool,
 }
 
-impl Capture {
+impl PictureKeeper {
     pub fn note_write(
         &mut self,
-        registers: &Registers,
+        registers: &VgaRegisters,
         address: u16,
         old: u32,
         new: u32,
@@ -74,7 +74,7 @@ impl Vga {
             return 0;
         }
         let kept = self.last_drawn().map(Box::new);
-        self.capture = Some(Capture { kept, kept_at: changes, ..Capture::default() });
+        self.capture = Some(PictureKeeper { kept, kept_at: changes, ..PictureKeeper::default() });
         if self.registers.is_text() { 50_000 } else { 500_000 }
     }
 

@@ -13,19 +13,19 @@ mod spans;
 mod timing;
 
 pub use memory::{ALL_PLANES, TEXT_PLANES, spread};
-pub use render::{Cell, Frame, FrameStamp, Picture, Pointer};
+pub use render::{Cell, Frame, FrameStamp, MousePointer, Picture};
 
 #[derive(Clone)]
 pub struct Vga {
-    pub registers: registers::Registers,
+    pub registers: registers::VgaRegisters,
     /// Each address holds a byte of each plane; plane 0 is the lowest.
     cells: Box<[u32; 0x1_0000]>,
     latches: u32,
     /// The mouse driver's cursor, drawn over the picture.
-    pub pointer: Option<Pointer>,
+    pub pointer: Option<MousePointer>,
     /// Grows whenever memory or a register takes a new value. The cursors do not count.
     changes: u64,
-    capture: Option<capture::Capture>,
+    capture: Option<capture::PictureKeeper>,
 }
 
 impl Default for Vga {

@@ -53,7 +53,7 @@ pub mod attribute {
 pub type DacColour = [u8; 3];
 
 #[derive(Clone)]
-pub struct Registers {
+pub struct VgaRegisters {
     pub miscellaneous: u8,
     pub sequencer: [u8; 5],
     pub graphics: [u8; 9],
@@ -74,7 +74,7 @@ pub struct Registers {
     dac_is_reading: bool,
 }
 
-impl Default for Registers {
+impl Default for VgaRegisters {
     fn default() -> Self {
         Self {
             miscellaneous: 0,
@@ -97,7 +97,7 @@ impl Default for Registers {
     }
 }
 
-impl Registers {
+impl VgaRegisters {
     pub fn crtc_port(&self) -> u16 {
         if self.miscellaneous & 1 != 0 { 0x3D4 } else { 0x3B4 }
     }

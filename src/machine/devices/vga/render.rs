@@ -1,7 +1,7 @@
 //! From video memory and registers to pixels: the one renderer of windows and screenshots.
 
 use super::Vga;
-use super::registers::{Registers, attribute, crtc, graphics, sequencer};
+use super::registers::{VgaRegisters, attribute, crtc, graphics, sequencer};
 use std::time::Duration;
 
 /// The cursor is on for 8 frames and off for 8; blinking text takes twice as long.
@@ -16,7 +16,7 @@ pub struct Frame {
 }
 
 /// See [`Vga::frame_stamp`].
-pub type FrameStamp = (u64, [u16; 2], Option<Pointer>, u8);
+pub type FrameStamp = (u64, [u16; 2], Option<MousePointer>, u8);
 
 /// A picture in the colour numbers that the program uses, row by row.
 pub struct Picture {
@@ -36,7 +36,7 @@ pub struct Cell {
 
 /// The mouse cursor: what is under it is ANDed with one mask and XORed with the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pointer {
+pub enum MousePointer {
     Text { column: usize, row: usize, and: u16, xor: u16 },
     Graphics { left: i32, top: i32, and: [u16; 16], xor: [u16; 16] },
 }
@@ -59,7 +59,7 @@ impl Geometry {
     }
 }
 
-impl Registers {
+impl VgaRegisters {
     pub fn is_text(&self) -> bool {
         self.attribute[attribute::MODE_CONTROL] & 0x01 == 0
     }
@@ -275,7 +275,7 @@ impl Vga {
     fn text_word(&self, counter: usize) -> u16 {
         let word = self.cell(self.registers.cell_address(counter)) as u16;
         match self.pointer {
-            Some(Pointer::Text { column, row, and, xor })
+            Some(MousePointer::Text { column, row, and, xor })
                 if counter == self.text_counter(column, row) =>
             {
                 word & and ^ xor
@@ -338,7 +338,7 @@ impl Vga {
     }
 
     fn draw_pointer(&self, picture: &mut Picture) {
-        let Some(Pointer::Graphics { left, top, and, xor }) = self.pointer else { return };
+        let Some(MousePointer::Graphics { left, top, and, xor }) = self.pointer else { return };
         for (y, (and, xor)) in (top..).zip(and.into_iter().zip(xor)) {
             for (x, bit) in (left..).zip((0..16).rev()) {
                 if (0..picture.width as i32).contains(&x) && (0..picture.height as i32).contains(&y)

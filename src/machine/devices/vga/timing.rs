@@ -1,13 +1,13 @@
 //! Where the beam is.
 
-use super::registers::{Registers, crtc};
+use super::registers::{VgaRegisters, crtc};
 use crate::devices::Timebase;
 
 const DISPLAY_DISABLED: u8 = 0x01;
 const VERTICAL_RETRACE: u8 = 0x08;
 
 /// Port 3DAh.
-pub fn input_status(registers: &Registers, timebase: Timebase, now: u64) -> u8 {
+pub fn input_status(registers: &VgaRegisters, timebase: Timebase, now: u64) -> u8 {
     let crystal = if registers.miscellaneous & 0x0C == 0x04 { 28_322_000 } else { 25_175_000 };
     let dots_a_character =
         registers.character_width() as u64 * (1 + u64::from(registers.is_half_clock()));

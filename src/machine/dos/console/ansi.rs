@@ -19,7 +19,7 @@ const TAB_WIDTH: u8 = 8;
 
 /// The screen, as the BIOS data area describes it.
 #[derive(Clone, Copy)]
-pub struct Screen {
+pub struct ConsoleScreen {
     pub row: u8,
     pub column: u8,
     pub last_row: u8,
@@ -28,7 +28,7 @@ pub struct Screen {
     pub is_text: bool,
 }
 
-impl Screen {
+impl ConsoleScreen {
     pub fn read(memory: &Memory) -> Self {
         let byte = |at: Far| memory.peek(at.linear());
         let page = byte(data_area::ACTIVE_PAGE) & 7;
@@ -87,7 +87,7 @@ impl Video {
 }
 
 #[derive(Clone, Default)]
-enum State {
+enum Sequence {
     #[default]
     Text,
     Escape,
@@ -97,7 +97,7 @@ enum State {
 
 #[derive(Clone, Default)]
 pub struct Ansi {
-    state: State,
+    state: Sequence,
     /// Until an escape sets one, text takes the colours of the cells that it lands on.
     attribute: Option<u8>,
     saved_cursor: (u8, u8),
@@ -107,16 +107,16 @@ pub struct Ansi {
 impl Ansi {
     /// Adds the calls that show `byte`. They must be made before the next byte is put.
     pub fn put(&mut self, byte: u8, memory: &Memory, calls: &mut VecDeque<Video>) {
-        let screen = Screen::read(memory);
+        let screen = ConsoleScreen::read(memory);
         self.state = match (std::mem::take(&mut self.state), byte) {
-            (State::Text, ESCAPE) => State::Escape,
-            (State::Text, _) => {
+            (Sequence::Text, ESCAPE) => Sequence::Escape,
+            (Sequence::Text, _) => {
                 self.text(byte, screen, calls);
-                State::Text
+                Sequence::Text
             }
-            (State::Escape, b'[') => State::Parameters(vec![0]),
-            (State::Escape, _) => State::Text,
-            (State::Parameters(mut numbers), b'0'..=b'9' | b';' | b'=' | b'?') => {
+            (Sequence::Escape, b'[') => Sequence::Parameters(vec![0]),
+            (Sequence::Escape, _) => Sequence::Text,
+            (Sequence::Parameters(mut numbers), b'0'..=b'9' | b';' | b'=' | b'?') => {
                 let has_room = numbers.len() < MAX_PARAMETERS;
                 match (byte, numbers.last_mut()) {
                     (b'0'..=b'9', Some(last)) => {
@@ -125,16 +125,16 @@ impl Ansi {
                     (b';', _) if has_room => numbers.push(0),
                     _ => {}
                 }
-                State::Parameters(numbers)
+                Sequence::Parameters(numbers)
             }
-            (State::Parameters(numbers), command) => {
+            (Sequence::Parameters(numbers), command) => {
                 self.command(command, &numbers, screen, calls);
-                State::Text
+                Sequence::Text
             }
         };
     }
 
-    fn text(&mut self, byte: u8, screen: Screen, calls: &mut VecDeque<Video>) {
+    fn text(&mut self, byte: u8, screen: ConsoleScreen, calls: &mut VecDeque<Video>) {
         let colour = self.attribute.unwrap_or(NORMAL);
         let (character, count) = match byte {
             b'\t' => (b' ', TAB_WIDTH - screen.column % TAB_WIDTH),
@@ -155,11 +155,12 @@ impl Ansi {
         &mut self,
         command: u8,
         numbers: &[u8],
-        screen: Screen,
+        screen: ConsoleScreen,
         calls: &mut VecDeque<Video>,
     ) {
         let number = |index: usize| numbers.get(index).copied().unwrap_or(0).max(1);
-        let (Screen { row, column, .. }, attribute) = (screen, self.attribute.unwrap_or(NORMAL));
+        let (ConsoleScreen { row, column, .. }, attribute) =
+            (screen, self.attribute.unwrap_or(NORMAL));
         match command {
             b'A' => calls.push_back(screen.move_to(row.saturating_sub(number(0)), column)),
             b'B' => calls.push_back(screen.move_to(row.saturating_add(number(0)), column)),

@@ -1,20 +1,15 @@
 //! Ctrl+C and Ctrl+Break: DOS shows `^C`, calls INT 23h, and then repeats the call or ends the
 //! program.
 
-use super::keyboard::{Key, Keyboard, first_typed};
+use super::keyboard::{Key, KeyReader, first_typed};
 use crate::bios::Call;
 use crate::bios::rom::Entry;
 use crate::dos::characters::CTRL_C;
-use crate::dos::flow::{Flow, Next, resume};
-use crate::dos::{Dos, Reply, process};
-
-#[derive(Clone, Default)]
-pub struct State {
-    /// Ctrl+Break was pressed, and DOS has yet to act on it.
-    is_pending: bool,
-    /// SP before the handler was called, which shows how it returned.
-    stack_pointer: u16,
-}
+use crate::dos::error::DosResult;
+use crate::dos::flow::{Flow, Next, Reply, resume};
+use crate::dos::process;
+use crate::dos::state::Dos;
+use std::ops::ControlFlow::{Break, Continue};
 
 /// INT 1Bh, which the BIOS calls for Ctrl+Break.
 pub fn note_ctrl_break(dos: &mut Dos, _: &mut Call) {
@@ -22,7 +17,7 @@ pub fn note_ctrl_break(dos: &mut Dos, _: &mut Call) {
 }
 
 /// A handler that returns by `retf` with carry set ends the program. Otherwise the call starts over.
-pub fn after_handler(dos: &mut Dos, call: &mut Call) -> Flow {
+pub fn after_handler(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
     if call.regs.sp() != dos.console.ctrl_c.stack_pointer {
         call.pop();
         if call.regs.flags.carry {
@@ -39,11 +34,11 @@ impl Dos {
         if std::mem::take(&mut self.console.ctrl_c.is_pending) {
             self.console.keyboard.flush(call);
         } else if first_typed(call) == Some(Key::Character(CTRL_C)) {
-            Keyboard::drop_first(call);
+            KeyReader::drop_first(call);
         } else {
-            return Ok(());
+            return Continue(());
         }
-        Err(self.ctrl_c(call))
+        Break(self.ctrl_c(call))
     }
 
     pub(super) fn ctrl_c(&mut self, call: &mut Call) -> Next {

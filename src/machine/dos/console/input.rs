@@ -1,13 +1,14 @@
 //! Characters and lines, from the keyboard or from a redirected standard input.
 
-use super::Screen;
+use super::ansi::ConsoleScreen;
 use super::keyboard::Key;
 use super::line::LineEditor;
 use crate::bios::Call;
-use crate::dos::Dos;
 use crate::dos::characters::{CTRL_C, CTRL_Z};
 use crate::dos::flow::{Flow, Next};
 use crate::dos::handles::Handle;
+use crate::dos::state::Dos;
+use std::ops::ControlFlow::{Break, Continue};
 
 /// The longest line that a read of CON by handle takes.
 const MAX_CONSOLE_LINE: usize = 127;
@@ -15,62 +16,66 @@ const MAX_CONSOLE_LINE: usize = 127;
 const MAX_KEYS_PER_ENTRY: usize = 512;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Source {
+pub enum InputSource {
     Keyboard,
     Redirected,
 }
 
 impl Dos {
-    pub(in crate::dos) fn standard_input(&mut self, call: &Call) -> Source {
-        if self.is_console(call, Handle::INPUT) { Source::Keyboard } else { Source::Redirected }
+    pub(in crate::dos) fn standard_input(&mut self, call: &Call) -> InputSource {
+        if self.is_console(call, Handle::INPUT) {
+            InputSource::Keyboard
+        } else {
+            InputSource::Redirected
+        }
     }
 
-    pub(super) fn has_input(&mut self, call: &mut Call, source: Source) -> Flow<bool> {
-        Ok(match source {
-            Source::Keyboard => self.console.keyboard.is_ready(call)?,
-            Source::Redirected => {
+    pub(super) fn has_input(&mut self, call: &mut Call, source: InputSource) -> Flow<bool> {
+        Continue(match source {
+            InputSource::Keyboard => self.console.keyboard.is_ready(call)?,
+            InputSource::Redirected => {
                 self.look_ahead(call, Handle::INPUT, 1).is_ok_and(|next| !next.is_empty())
             }
         })
     }
 
     /// The next character. A key that has none comes as 0 and then its scan code.
-    pub(super) fn read_raw(&mut self, call: &mut Call, source: Source) -> Flow<u8> {
+    pub(super) fn read_raw(&mut self, call: &mut Call, source: InputSource) -> Flow<u8> {
         match source {
-            Source::Keyboard => self.console.keyboard.read(call),
-            Source::Redirected => {
+            InputSource::Keyboard => self.console.keyboard.read(call),
+            InputSource::Redirected => {
                 let character = self.read(call, Handle::INPUT, 1).unwrap_or_default().pop();
                 self.console.after_return = character == Some(b'\r');
-                character.ok_or(Next::InputEnded)
+                character.map_or(Break(Next::InputEnded), Continue)
             }
         }
     }
 
     /// The next character, unless Ctrl+C is typed. In a file, its code is only data.
-    pub(super) fn read_character(&mut self, call: &mut Call, source: Source) -> Flow<u8> {
+    pub(super) fn read_character(&mut self, call: &mut Call, source: InputSource) -> Flow<u8> {
         self.check_ctrl_c(call)?;
         let is_scan_code = self.console.keyboard.has_scan_code();
         match self.read_raw(call, source)? {
-            CTRL_C if source == Source::Keyboard && !is_scan_code => Err(self.ctrl_c(call)),
-            character => Ok(character),
+            CTRL_C if source == InputSource::Keyboard && !is_scan_code => Break(self.ctrl_c(call)),
+            character => Continue(character),
         }
     }
 
     /// The next key, for a line editor. A redirected line may end in CR, LF or both.
-    pub(in crate::dos) fn read_key(&mut self, call: &mut Call, source: Source) -> Flow<Key> {
+    pub(in crate::dos) fn read_key(&mut self, call: &mut Call, source: InputSource) -> Flow<Key> {
         let after_return = self.console.after_return;
-        Ok(match (self.read_character(call, source)?, source) {
-            (0, Source::Keyboard) if self.console.keyboard.has_scan_code() => {
+        Continue(match (self.read_character(call, source)?, source) {
+            (0, InputSource::Keyboard) if self.console.keyboard.has_scan_code() => {
                 Key::Extended(self.read_raw(call, source)?)
             }
-            (b'\n', Source::Redirected) if after_return => return self.read_key(call, source),
-            (b'\n', Source::Redirected) => Key::Character(b'\r'),
+            (b'\n', InputSource::Redirected) if after_return => return self.read_key(call, source),
+            (b'\n', InputSource::Redirected) => Key::Character(b'\r'),
             (character, _) => Key::Character(character),
         })
     }
 
     pub(super) fn start_line(&mut self, call: &Call, longest: usize, template: Vec<u8>) {
-        let column = Screen::read(&call.memory).column;
+        let column = ConsoleScreen::read(&call.memory).column;
         self.console.editor = Some(LineEditor::new(longest, template, column.into()));
     }
 
@@ -78,7 +83,7 @@ impl Dos {
     pub(super) fn edit_line(
         &mut self,
         call: &mut Call,
-        source: Source,
+        source: InputSource,
         show: fn(&mut Self, &mut Call, &[u8]),
     ) -> Flow<Vec<u8>> {
         for _ in 0..MAX_KEYS_PER_ENTRY {
@@ -88,10 +93,10 @@ impl Dos {
             show(self, call, &echo);
             if let Some(line) = line {
                 self.console.editor = None;
-                return Ok(line);
+                return Continue(line);
             }
         }
-        Err(Next::Jump)
+        Break(Next::Jump)
     }
 
     /// Shows what belongs on the screen even if standard output leads elsewhere.
@@ -115,7 +120,7 @@ impl Dos {
             if self.console.editor.is_none() {
                 self.start_line(call, MAX_CONSOLE_LINE, self.console.last_line.clone());
             }
-            let line = self.edit_line(call, Source::Keyboard, Self::echo)?;
+            let line = self.edit_line(call, InputSource::Keyboard, Self::echo)?;
             self.echo(call, b"\n");
             if line.first() != Some(&CTRL_Z) {
                 self.console.unread.extend(line.iter().chain(b"\r\n"));
@@ -123,6 +128,6 @@ impl Dos {
             self.console.last_line = line;
         }
         let unread = &mut self.console.unread;
-        Ok(unread.drain(..length.min(unread.len())).collect())
+        Continue(unread.drain(..length.min(unread.len())).collect())
     }
 }

@@ -5,6 +5,7 @@ use crate::bios::data_area::{KEY_HEAD, KEY_TAIL};
 use crate::cpu::Registers;
 use crate::dos::flow::{Flow, Next};
 use crate::memory::Far;
+use std::ops::ControlFlow::{Break, Continue};
 
 pub const VECTOR: u8 = 0x16;
 const READ: u8 = 0x10;
@@ -51,7 +52,7 @@ enum Answer {
 }
 
 #[derive(Clone, Default)]
-pub struct Keyboard {
+pub struct KeyReader {
     /// The second byte of an extended key.
     scan_code: Option<u8>,
     answer: Option<Answer>,
@@ -74,7 +75,7 @@ pub fn first_typed(call: &Call) -> Option<Key> {
     (head != call.memory.peek_word(KEY_TAIL)).then(|| Key::from_word(word))
 }
 
-impl Keyboard {
+impl KeyReader {
     pub fn note_answer(&mut self, function: u8, regs: &Registers) {
         self.answer = Some(if function == READ {
             Answer::Read(regs.ax())
@@ -90,33 +91,33 @@ impl Keyboard {
     /// Whether a read would have something at once.
     pub fn is_ready(&mut self, call: &mut Call) -> Flow<bool> {
         match self.answer {
-            _ if self.has_scan_code() => Ok(true),
-            Some(Answer::Read(_)) => Ok(true),
+            _ if self.has_scan_code() => Continue(true),
+            Some(Answer::Read(_)) => Continue(true),
             Some(Answer::Peeked(key)) => {
                 self.answer = None;
-                Ok(key.is_some())
+                Continue(key.is_some())
             }
-            None if call.is_hooked(VECTOR) => Err(Next::AskKeyboard(PEEK)),
-            None => Ok(peeked(&ask_bios(call, PEEK)).is_some()),
+            None if call.is_hooked(VECTOR) => Break(Next::AskKeyboard(PEEK)),
+            None => Continue(peeked(&ask_bios(call, PEEK)).is_some()),
         }
     }
 
     pub fn read(&mut self, call: &mut Call) -> Flow<u8> {
         if let Some(scan_code) = self.scan_code.take() {
-            return Ok(scan_code);
+            return Continue(scan_code);
         }
         let word = match self.answer.take() {
             Some(Answer::Read(word)) => word,
-            _ if call.is_hooked(VECTOR) => return Err(Next::AskKeyboard(READ)),
+            _ if call.is_hooked(VECTOR) => return Break(Next::AskKeyboard(READ)),
             _ if first_typed(call).is_some() => ask_bios(call, READ).ax(),
-            _ => return Err(Next::WaitForKey),
+            _ => return Break(Next::WaitForKey),
         };
         match Key::from_word(word) {
-            _ if word == BREAK_KEY => Err(Next::Jump),
-            Key::Character(character) => Ok(character),
+            _ if word == BREAK_KEY => Break(Next::Jump),
+            Key::Character(character) => Continue(character),
             Key::Extended(scan_code) => {
                 self.scan_code = Some(scan_code);
-                Ok(0)
+                Continue(0)
             }
         }
     }

@@ -1,60 +1,33 @@
 //! The character functions, AH=01h to 0Ch. They use handles 0 and 1, and so follow redirection.
 
-mod ansi;
+pub mod ansi;
 pub mod ctrl_c;
 pub mod input;
 pub mod keyboard;
 mod line;
+pub mod state;
 
-pub use ansi::{Screen, Video};
-
-use super::Dos;
 use super::characters::{CTRL_Z, read_until};
-use super::flow::{Flow, Next};
+use super::error::DosResult;
+use super::flow::{Next, ready};
 use super::handles::Handle;
+use super::state::Dos;
 use crate::bios::Call;
 use crate::cpu::Reg;
-use input::Source;
-use line::LineEditor;
-use std::collections::VecDeque;
-
-#[derive(Clone, Default)]
-pub struct Console {
-    /// What the running service has printed. It is shown when the service ends.
-    pub unshown: Vec<u8>,
-    pub ansi: ansi::Ansi,
-    pub keyboard: keyboard::Keyboard,
-    /// Whether a read of CON by handle gives keys as they come, and not edited lines.
-    pub is_raw: bool,
-    /// The line that is being typed.
-    editor: Option<LineEditor>,
-    /// What has been typed for reads of CON by handle, and not yet read.
-    unread: VecDeque<u8>,
-    /// The line before, which the editing keys copy from.
-    last_line: Vec<u8>,
-    /// Whether the last redirected character was CR.
-    after_return: bool,
-    /// Whether the AH=0Ch that is waiting has emptied the buffer already.
-    has_flushed: bool,
-    ctrl_c: ctrl_c::State,
-}
-
-impl Console {
-    pub fn abandon_read(&mut self) {
-        (self.editor, self.has_flushed) = (None, false);
-    }
-}
+use input::InputSource;
 
 /// AH=01h: AL is the next character, which is echoed.
-pub fn read_with_echo(dos: &mut Dos, call: &mut Call) -> Flow {
-    read_without_echo(dos, call)?;
-    dos.print(call, Handle::OUTPUT, &[call.regs.al()]);
+pub fn read_with_echo(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
+    let source = dos.standard_input(call);
+    let character = ready!(dos.read_character(call, source));
+    call.regs.set_al(character);
+    dos.print(call, Handle::OUTPUT, &[character]);
     Ok(Next::Return)
 }
 
 /// AH=02h: writes DL, and leaves it in AL.
-pub fn write_character(dos: &mut Dos, call: &mut Call) -> Flow {
-    dos.check_ctrl_c(call)?;
+pub fn write_character(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
+    ready!(dos.check_ctrl_c(call));
     let character = call.regs.dl();
     dos.print(call, Handle::OUTPUT, &[character]);
     call.regs.set_al(if character == b'\t' { b' ' } else { character });
@@ -78,7 +51,7 @@ pub fn write_printer(dos: &mut Dos, call: &mut Call) {
 }
 
 /// AH=06h: writes DL or, if that is FFh, reads into AL without waiting. ZF says there was nothing.
-pub fn direct(dos: &mut Dos, call: &mut Call) -> Flow {
+pub fn direct(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
     let character = call.regs.dl();
     if character != 0xFF {
         dos.print(call, Handle::OUTPUT, &[character]);
@@ -86,31 +59,32 @@ pub fn direct(dos: &mut Dos, call: &mut Call) -> Flow {
         return Ok(Next::Return);
     }
     let source = dos.standard_input(call);
-    let is_ready = dos.has_input(call, source)?;
-    let character = if is_ready { dos.read_raw(call, source)? } else { 0 };
+    let is_ready = ready!(dos.has_input(call, source));
+    let character = if is_ready { ready!(dos.read_raw(call, source)) } else { 0 };
     call.regs.set_al(character);
+    call.only_asks = !is_ready;
     Ok(Next::ReturnZero(!is_ready))
 }
 
 /// AH=07h: AL is the next character, even if it is Ctrl+C.
-pub fn read_direct(dos: &mut Dos, call: &mut Call) -> Flow {
+pub fn read_direct(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
     let source = dos.standard_input(call);
-    let character = dos.read_raw(call, source)?;
+    let character = ready!(dos.read_raw(call, source));
     call.regs.set_al(character);
     Ok(Next::Return)
 }
 
 /// AH=08h: AL is the next character.
-pub fn read_without_echo(dos: &mut Dos, call: &mut Call) -> Flow {
+pub fn read_without_echo(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
     let source = dos.standard_input(call);
-    let character = dos.read_character(call, source)?;
+    let character = ready!(dos.read_character(call, source));
     call.regs.set_al(character);
     Ok(Next::Return)
 }
 
 /// AH=09h: writes the text at DS:DX, up to a `$`.
-pub fn write_string(dos: &mut Dos, call: &mut Call) -> Flow {
-    dos.check_ctrl_c(call)?;
+pub fn write_string(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
+    ready!(dos.check_ctrl_c(call));
     let text = read_until(call, call.regs.far(Reg::Ds, Reg::Dx), b'$', 0x1_0000);
     dos.print(call, Handle::OUTPUT, &text);
     call.regs.set_al(b'$');
@@ -119,7 +93,7 @@ pub fn write_string(dos: &mut Dos, call: &mut Call) -> Flow {
 
 /// AH=0Ah: reads an edited line into DS:DX, whose first byte is the room in it. The second gets
 /// the length, and the text follows with a closing CR.
-pub fn read_line(dos: &mut Dos, call: &mut Call) -> Flow {
+pub fn read_line(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
     let buffer = call.regs.far(Reg::Ds, Reg::Dx);
     let Some(longest) = call.byte(buffer).checked_sub(1) else { return Ok(Next::Return) };
     if dos.console.editor.is_none() {
@@ -131,39 +105,44 @@ pub fn read_line(dos: &mut Dos, call: &mut Call) -> Flow {
         dos.start_line(call, longest.into(), template);
     }
     let source = dos.standard_input(call);
-    let line =
-        dos.edit_line(call, source, |dos, call, echo| dos.print(call, Handle::OUTPUT, echo))?;
+    let line = ready!(dos.edit_line(call, source, |dos, call, echo| dos.print(
+        call,
+        Handle::OUTPUT,
+        echo
+    )));
     call.set_bytes(buffer.plus(1), &[&[line.len() as u8], &line[..], b"\r"].concat());
     Ok(Next::Return)
 }
 
 /// AH=0Bh: AL is FFh if a character is ready, or else 0.
-pub fn input_status(dos: &mut Dos, call: &mut Call) -> Flow {
-    dos.check_ctrl_c(call)?;
+pub fn input_status(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
+    ready!(dos.check_ctrl_c(call));
     let source = dos.standard_input(call);
-    let is_ready = dos.has_input(call, source)?;
+    let is_ready = ready!(dos.has_input(call, source));
+    call.only_asks = true;
     call.regs.set_al(if is_ready { 0xFF } else { 0 });
     Ok(Next::Return)
 }
 
 /// AH=0Ch: forgets what was typed ahead, and does the input function in AL.
-pub fn flush_and_read(dos: &mut Dos, call: &mut Call) -> Flow {
-    if !dos.console.has_flushed && dos.standard_input(call) == Source::Keyboard {
+pub fn flush_and_read(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
+    if !dos.console.has_flushed && dos.standard_input(call) == InputSource::Keyboard {
         dos.console.keyboard.flush(call);
     }
-    let flow = match call.regs.al() {
-        0x01 => read_with_echo(dos, call),
-        0x06 => direct(dos, call),
-        0x07 => read_direct(dos, call),
-        0x08 => read_without_echo(dos, call),
-        0x0A => read_line(dos, call),
+    let next = match call.regs.al() {
+        0x01 => read_with_echo(dos, call)?,
+        0x06 => direct(dos, call)?,
+        0x07 => read_direct(dos, call)?,
+        0x08 => read_without_echo(dos, call)?,
+        0x0A => read_line(dos, call)?,
         _ => {
             call.regs.set_al(0);
-            Ok(Next::Return)
+            Next::Return
         }
     };
-    dos.console.has_flushed = flow.is_err();
-    flow
+    dos.console.has_flushed = !matches!(next, Next::Return | Next::ReturnZero(_));
+    call.only_asks = false;
+    Ok(next)
 }
 
 /// INT 29h: shows AL, whatever is redirected.

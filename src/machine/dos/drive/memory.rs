@@ -14,17 +14,17 @@ const DEFAULT_QUOTA: u64 = 64 << 20;
 /// What a new name costs, so that the quota also limits the number of files.
 const ENTRY_COST: u64 = 512;
 
-type Children = BTreeMap<Name, Node>;
+type Children = BTreeMap<Name, DriveNode>;
 
 #[derive(Clone)]
 pub struct MemoryDrive {
-    root: Node,
+    root: DriveNode,
     below: Option<Box<dyn Drive>>,
     free: u64,
 }
 
 #[derive(Clone)]
-struct Node {
+struct DriveNode {
     entry: DirEntry,
     contents: Contents,
     /// How much of the quota comes back when it is removed.
@@ -39,7 +39,7 @@ enum Contents {
     Below(DosPath),
 }
 
-impl Node {
+impl DriveNode {
     fn file(name: Name, bytes: Vec<u8>, stamp: Stamp) -> Self {
         let size = bytes.len() as u32;
         let entry = DirEntry { size, ..DirEntry::new(name, attribute::ARCHIVE, stamp) };
@@ -70,7 +70,7 @@ impl Node {
 impl Default for MemoryDrive {
     fn default() -> Self {
         Self {
-            root: Node::directory(Name::BLANK, Stamp::default()),
+            root: DriveNode::directory(Name::BLANK, Stamp::default()),
             below: None,
             free: DEFAULT_QUOTA,
         }
@@ -105,7 +105,7 @@ impl MemoryDrive {
             }
             let node = host_named(node.children(&mut self.below)?, last)?;
             let long_name = node.entry.long_name.take();
-            *node = Node::file(node.entry.name, bytes, Stamp::default());
+            *node = DriveNode::file(node.entry.name, bytes, Stamp::default());
             node.entry.long_name = long_name;
         }
         Ok(self)
@@ -120,7 +120,7 @@ impl MemoryDrive {
         Ok(children)
     }
 
-    fn node(&mut self, path: &DosPath) -> DosResult<&mut Node> {
+    fn node(&mut self, path: &DosPath) -> DosResult<&mut DriveNode> {
         match path.name() {
             Some(name) => {
                 self.children(&path.parent())?.get_mut(&name).ok_or(DosError::FileNotFound)
@@ -135,14 +135,15 @@ impl MemoryDrive {
         path.name().filter(|name| !siblings.contains_key(name)).ok_or(DosError::AccessDenied)
     }
 
-    fn add(&mut self, path: &DosPath, node: impl FnOnce(Name) -> Node) -> DosResult {
+    fn add(&mut self, path: &DosPath, node: impl FnOnce(Name) -> DriveNode) -> DosResult {
         let name = self.unused_name(path)?;
         self.free = self.free.checked_sub(ENTRY_COST).ok_or(DosError::DiskFull)?;
-        self.children(&path.parent())?.insert(name, Node { charged: ENTRY_COST, ..node(name) });
+        self.children(&path.parent())?
+            .insert(name, DriveNode { charged: ENTRY_COST, ..node(name) });
         Ok(())
     }
 
-    fn take(&mut self, path: &DosPath) -> DosResult<Node> {
+    fn take(&mut self, path: &DosPath) -> DosResult<DriveNode> {
         let name = path.name().ok_or(DosError::AccessDenied)?;
         self.children(&path.parent())?.remove(&name).ok_or(DosError::FileNotFound)
     }
@@ -181,22 +182,22 @@ impl MemoryDrive {
     }
 }
 
-impl Node {
+impl DriveNode {
     fn bytes_held(&self) -> u64 {
         if let Contents::File(bytes) = &self.contents { bytes.len() as u64 } else { 0 }
     }
 }
 
 /// The child that the host would call `host`, which starts as an empty directory if it is new.
-fn host_named<'a>(children: &'a mut Children, host: &str) -> DosResult<&'a mut Node> {
-    let is_its = |node: &Node| {
+fn host_named<'a>(children: &'a mut Children, host: &str) -> DosResult<&'a mut DriveNode> {
+    let is_its = |node: &DriveNode| {
         node.entry.long_name.as_deref().is_some_and(|long| long.eq_ignore_ascii_case(host))
     };
     let own = Name::from_host(host);
     let name =
         own.or_else(|| Name::aliases(host).find(|name| children.get(name).is_none_or(is_its)));
     let name = name.filter(|_| host != "..").ok_or(DosError::PathNotFound)?;
-    let node = children.entry(name).or_insert_with(|| Node::directory(name, Stamp::default()));
+    let node = children.entry(name).or_insert_with(|| DriveNode::directory(name, Stamp::default()));
     node.entry.long_name = own.is_none().then(|| host.into());
     Ok(node)
 }
@@ -237,11 +238,11 @@ impl Drive for MemoryDrive {
     }
 
     fn create(&mut self, path: &DosPath, now: Stamp) -> DosResult {
-        self.add(path, |name| Node::file(name, Vec::new(), now))
+        self.add(path, |name| DriveNode::file(name, Vec::new(), now))
     }
 
     fn make_directory(&mut self, path: &DosPath, now: Stamp) -> DosResult {
-        self.add(path, |name| Node::directory(name, now))
+        self.add(path, |name| DriveNode::directory(name, now))
     }
 
     fn remove(&mut self, path: &DosPath) -> DosResult {

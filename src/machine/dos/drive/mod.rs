@@ -5,11 +5,14 @@
 
 mod journal;
 mod memory;
+mod meter;
 #[cfg(test)]
 mod tests;
 
 pub use journal::JournalDrive;
 pub use memory::MemoryDrive;
+pub(super) use meter::Meter;
+pub use meter::{Cap, Excess};
 
 use super::error::{DosError, DosResult};
 use super::name::Name;
@@ -20,8 +23,11 @@ use std::sync::Arc;
 /// A write past this size finds the disk full.
 pub const MAX_FILE_SIZE: u32 = i32::MAX as u32;
 
-/// What a request may cost the host, in the units of [`crate::bios::Call::add_work`].
-pub(super) const REQUEST_WORK: usize = 1000;
+// What drive C: says of itself.
+pub const SECTOR_SIZE: u16 = 512;
+pub const SECTORS_PER_CLUSTER: u8 = 32;
+pub const CLUSTERS: u16 = 0x7FFD;
+pub const VOLUME_LABEL: &[u8; 11] = b"LAB86      ";
 
 pub mod attribute {
     pub const READ_ONLY: u8 = 0x01;

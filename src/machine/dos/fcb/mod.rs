@@ -3,14 +3,15 @@
 //! Programs often leave an FCB unclosed, so one holds no handle: its reserved bytes give the number
 //! of its path.
 
+pub mod open_paths;
 pub mod parse;
 pub mod records;
 
-use super::Dos;
 use super::drive::{DirEntry, Stamp};
 use super::error::{DosError, DosResult};
 use super::name::Name;
 use super::paths::{DRIVE_C, DosPath, check_drive};
+use super::state::Dos;
 use crate::bios::Call;
 use crate::cpu::Reg;
 use crate::memory::Far;
@@ -31,33 +32,6 @@ const RANDOM_RECORD: u16 = 0x21;
 /// An extended FCB has this mark, five spare bytes and its attributes before the usual fields.
 const EXTENDED: u8 = 0xFF;
 const DEFAULT_RECORD_SIZE: u16 = 128;
-/// Past this many different files, the oldest numbers are used again.
-const MAX_OPEN_PATHS: usize = 1024;
-
-#[derive(Clone, Default)]
-pub struct OpenPaths {
-    paths: Vec<DosPath>,
-    oldest: usize,
-}
-
-impl OpenPaths {
-    /// Numbers start at 1, so that an FCB that was never opened has none.
-    fn number(&mut self, path: DosPath) -> u16 {
-        let index = self.paths.iter().position(|own| *own == path).unwrap_or_else(|| {
-            let index = self.oldest;
-            self.oldest = (index + 1) % MAX_OPEN_PATHS;
-            self.paths.resize(self.paths.len().max(index + 1), DosPath::default());
-            self.paths[index] = path;
-            index
-        });
-        index as u16 + 1
-    }
-
-    pub fn follow_rename(&mut self, from: &DosPath, to: &DosPath) {
-        self.paths.iter_mut().for_each(|path| path.follow_rename(from, to));
-    }
-}
-
 /// The FCB at DS:DX.
 #[derive(Clone, Copy)]
 struct Fcb {

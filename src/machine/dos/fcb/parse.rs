@@ -2,10 +2,10 @@
 
 use crate::bios::Call;
 use crate::cpu::Reg;
-use crate::dos::Dos;
 use crate::dos::error::DosResult;
 use crate::dos::name::{fill_field, is_name_character};
 use crate::dos::paths::check_drive;
+use crate::dos::state::Dos;
 
 // What AH=29h takes in AL.
 const SKIP_SEPARATOR: u8 = 1;

@@ -2,9 +2,10 @@
 
 use super::{BLOCK, DEFAULT_RECORD_SIZE, FILE_SIZE, Fcb, RANDOM_RECORD, RECORD, RECORD_SIZE};
 use crate::bios::Call;
+use crate::dos::drive::Drive;
 use crate::dos::error::DosResult;
-use crate::dos::handles::Target;
-use crate::dos::{Dos, now};
+use crate::dos::handles::FileTarget;
+use crate::dos::state::{Dos, now};
 
 const RECORDS_PER_BLOCK: u32 = 128;
 
@@ -16,7 +17,7 @@ const PAST_SEGMENT: u8 = 2;
 const PARTIAL_RECORD: u8 = 3;
 
 /// Moves up to this many records, from this one on. Returns the status and how many were moved.
-type Transfer = fn(&mut Dos, &mut Call, Fcb, u32, u16) -> (u8, u16);
+type RecordTransfer = fn(&mut Dos, &mut Call, Fcb, u32, u16) -> (u8, u16);
 
 impl Fcb {
     fn record_size(self, call: &mut Call) -> u32 {
@@ -100,16 +101,16 @@ fn write_bytes(
     bytes: &[u8],
 ) -> DosResult<usize> {
     let (path, stamp) = (fcb.path(dos, call)?, now(call));
-    let (written, size) = match Target::at(&path) {
-        Target::File(_) if !dos.drive.entry(&path)?.is_writable() => return Ok(0),
-        Target::File(_) if bytes.is_empty() => {
+    let (written, size) = match FileTarget::at(&path) {
+        FileTarget::File(_) if !dos.drive.entry(&path)?.is_writable() => return Ok(0),
+        FileTarget::File(_) if bytes.is_empty() => {
             (dos.drive.resize(&path, offset, stamp).map(|()| 0)?, offset)
         }
-        Target::File(_) => {
+        FileTarget::File(_) => {
             let written = dos.drive.write(&path, offset, bytes, stamp)?;
             (written, call.dword(fcb.at(FILE_SIZE)).max(offset.wrapping_add(written as u32)))
         }
-        Target::Console { .. } => {
+        FileTarget::Console { .. } => {
             dos.console.unshown.extend(bytes);
             (bytes.len(), 0)
         }
@@ -121,7 +122,7 @@ fn write_bytes(
 }
 
 /// Moves the current record, and goes on to the next.
-fn sequential(dos: &mut Dos, call: &mut Call, transfer: Transfer) -> DosResult<u8> {
+fn sequential(dos: &mut Dos, call: &mut Call, transfer: RecordTransfer) -> DosResult<u8> {
     let fcb = Fcb::in_dx(call);
     let record = fcb.current(call);
     let (status, moved) = transfer(dos, call, fcb, record, 1);
@@ -130,7 +131,7 @@ fn sequential(dos: &mut Dos, call: &mut Call, transfer: Transfer) -> DosResult<u
 }
 
 /// Moves the random record, which becomes the current one.
-fn random(dos: &mut Dos, call: &mut Call, transfer: Transfer) -> DosResult<u8> {
+fn random(dos: &mut Dos, call: &mut Call, transfer: RecordTransfer) -> DosResult<u8> {
     let fcb = Fcb::in_dx(call);
     let record = fcb.random(call);
     fcb.set_current(call, record);
@@ -138,7 +139,7 @@ fn random(dos: &mut Dos, call: &mut Call, transfer: Transfer) -> DosResult<u8> {
 }
 
 /// Moves CX records from the random one on, and goes past them. CX is how many were moved.
-fn block(dos: &mut Dos, call: &mut Call, transfer: Transfer) -> DosResult<u8> {
+fn block(dos: &mut Dos, call: &mut Call, transfer: RecordTransfer) -> DosResult<u8> {
     let fcb = Fcb::in_dx(call);
     let (record, count) = (fcb.random(call), call.regs.cx());
     let (status, moved) = transfer(dos, call, fcb, record, count);

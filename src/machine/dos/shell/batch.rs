@@ -1,8 +1,11 @@
 //! Batch files: reading them however an editor saved them, and running them line by line.
 
+use super::interpreter::{Done, Interpreter, fail};
+use super::state::{Batch, BatchFile, Work};
+use super::variables;
 use super::words::{first_word, to_upper, words};
-use super::{Done, Session, Work, fail, variables};
 use crate::dos::characters::CTRL_Z;
+use crate::dos::drive::Drive;
 use crate::dos::paths::DosPath;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,28 +17,12 @@ const PARSING_WORK: usize = 16;
 /// How many batch files may be inside one another, by `call`.
 const MAX_BATCH_DEPTH: usize = 64;
 
-#[derive(Clone)]
-pub struct Batch {
-    script: Arc<Script>,
-    next_line: usize,
-    /// `%0` and up.
-    arguments: Vec<Vec<u8>>,
-    /// What `echo` goes back to when the outermost batch file ends.
-    echo_before: bool,
-}
-
-struct Script {
-    lines: Vec<Vec<u8>>,
-    /// Each label in upper case, with its first line.
-    labels: BTreeMap<Vec<u8>, usize>,
-}
-
 /// The file's text in code page 437.
 fn dos_text(file: &[u8]) -> Vec<u8> {
     text::to_dos(&text::normalise(file)).into_iter().take_while(|&byte| byte != CTRL_Z).collect()
 }
 
-impl Script {
+impl BatchFile {
     fn parse(file: &[u8]) -> Self {
         let (mut lines, mut labels) = (Vec::new(), BTreeMap::new());
         for line in dos_text(file).split(|byte| *byte == b'\n') {
@@ -51,7 +38,7 @@ impl Script {
     }
 }
 
-impl Session<'_, '_> {
+impl Interpreter<'_, '_> {
     /// Unless it is called, a batch file takes the place of the one that names it.
     pub(super) fn start_batch(
         &mut self,
@@ -67,7 +54,7 @@ impl Session<'_, '_> {
             ));
         }
         self.call.add_work(size as usize * PARSING_WORK);
-        let script = Arc::new(Script::parse(&self.dos.drive.read(path, 0, size as usize)?));
+        let script = Arc::new(BatchFile::parse(&self.dos.drive.read(path, 0, size as usize)?));
         let replaced = if is_call { None } else { self.take_batch() };
         // Redirections count too, as each batch file of an endless chain could leave one behind.
         let depth = self

@@ -1,24 +1,26 @@
 //! The table of built-in commands, and those that are too short for a file of their own.
 
-use super::job::Step;
-use super::words::{Arguments, skip_separators, to_upper};
-use super::{Done, Session, Work, dir, fail, variables};
+use super::interpreter::{Done, Interpreter, fail};
+use super::state::{Task, Work};
+use super::words::{CommandTail, skip_separators, to_upper};
+use super::{dir, variables};
+use crate::dos::console::ansi::ConsoleScreen;
 use crate::dos::error::DosError;
 use crate::dos::name::Name;
 use crate::dos::paths::DosPath;
 use text::cp437::glyphs;
 
-type Command = fn(&mut Session, &[u8]) -> Done;
+type BuiltIn = fn(&mut Interpreter, &[u8]) -> Done;
 
 /// Each command's names, what runs it, and how it is used.
 #[rustfmt::skip]
-const COMMANDS: [(&[&str], Command, &str); 28] = [
+const COMMANDS: [(&[&str], BuiltIn, &str); 28] = [
     (&["BREAK"], |s, text| s.switch("BREAK", text, |s| &mut s.dos.settings.break_on), "[ON|OFF]"),
     (&["CALL"], |s, text| s.dispatch(text, true), "batch [arguments]"),
     (&["CD", "CHDIR"], |s, text| s.change_directory(text), "[directory]"),
     (&["CLS"], |s, _| s.clear_screen(), ""),
     (&["COPY"], |s, text| s.copy(text), "source[+source] [target] [/B]"),
-    (&["DATE"], |s, text| s.show_clock("date", text, Session::today), ""),
+    (&["DATE"], |s, text| s.show_clock("date", text, Interpreter::today), ""),
     (&["DEL", "ERASE"], |s, text| s.delete(text), "files"),
     (&["DIR"], |s, text| s.dir(text), "[files] [/W] [/B] [/A] [/P]"),
     (&["ECHO"], |s, text| s.echo(text), "[ON|OFF|text]"),
@@ -36,7 +38,7 @@ const COMMANDS: [(&[&str], Command, &str); 28] = [
     (&["REN", "RENAME"], |s, text| s.rename(text), "files name"),
     (&["SET"], |s, text| s.set(text), "[name=[value]]"),
     (&["SHIFT"], |s, text| s.shift(text), ""),
-    (&["TIME"], |s, text| s.show_clock("time", text, Session::time_of_day), ""),
+    (&["TIME"], |s, text| s.show_clock("time", text, Interpreter::time_of_day), ""),
     (&["TYPE"], |s, text| s.type_file(text), "files"),
     (&["VER"], |s, _| s.say(variables::VERSION), ""),
     (&["VERIFY"], |s, text| s.switch("VERIFY", text, |s| &mut s.dos.settings.verify), "[ON|OFF]"),
@@ -54,7 +56,7 @@ pub fn help() -> String {
     usages.chunks(2).map(line).collect::<Vec<_>>().join("\r\n")
 }
 
-impl Session<'_, '_> {
+impl Interpreter<'_, '_> {
     pub(super) fn run_command(&mut self, command: &[u8]) -> Done {
         self.dispatch(command, false)
     }
@@ -103,14 +105,14 @@ impl Session<'_, '_> {
 
     fn echo(&mut self, text: &[u8]) -> Done {
         if matches!(&to_upper(text.trim_ascii())[..], b"" | b"ON" | b"OFF") {
-            return self.switch("ECHO", text, |session| &mut session.shell.echo);
+            return self.switch("ECHO", text, |s| &mut s.shell.echo);
         }
         self.print_line(&text[1..]);
         Ok(())
     }
 
     fn show_clock(&mut self, what: &str, text: &[u8], read: fn(&mut Self) -> String) -> Done {
-        Arguments::parse(text, 0, b"T")?;
+        CommandTail::parse(text, 0, b"T")?;
         let now = read(self);
         self.say(&format!("Current {what} is {now}"))
     }
@@ -118,7 +120,7 @@ impl Session<'_, '_> {
     /// Like DOSBox, this also brings back text mode after a program that left graphics on.
     fn clear_screen(&mut self) -> Done {
         const TEXT_MODE: u16 = 0x0003;
-        if !crate::dos::console::Screen::read(&self.call.memory).is_text {
+        if !ConsoleScreen::read(&self.call.memory).is_text {
             let mut regs = self.call.regs;
             regs.set_ax(TEXT_MODE);
             self.call.call_bios(0x10, regs);
@@ -165,7 +167,7 @@ impl Session<'_, '_> {
 
     /// Asks before it empties a directory, if someone is at the prompt to answer.
     fn delete(&mut self, text: &[u8]) -> Done {
-        let arguments = Arguments::parse(text, 1, b"QY")?;
+        let arguments = CommandTail::parse(text, 1, b"QY")?;
         let pattern = self.pattern(arguments.name(0)?)?;
         let is_typed = matches!(
             self.shell.work.iter().rfind(|work| !matches!(work, Work::Restore(_))),
@@ -174,8 +176,8 @@ impl Session<'_, '_> {
         if pattern.name() != Some(Name::ANY) || !is_typed || !arguments.switches.is_empty() {
             return self.delete_matches(&pattern);
         }
-        let question = Step::say("All files in directory will be deleted!\r\nAre you sure (Y/N)?");
-        self.shell.job.extend([question, Step::AskToDelete(pattern)]);
+        let question = Task::say("All files in directory will be deleted!\r\nAre you sure (Y/N)?");
+        self.shell.tasks.extend([question, Task::AskToDelete(pattern)]);
         Ok(())
     }
 
@@ -189,7 +191,7 @@ impl Session<'_, '_> {
     }
 
     fn rename(&mut self, text: &[u8]) -> Done {
-        let arguments = Arguments::parse(text, 2, b"")?;
+        let arguments = CommandTail::parse(text, 2, b"")?;
         let Some(new) = Name::parse(arguments.name(1)?) else {
             return fail("Invalid parameter: the new name must be a name alone, with no path");
         };

@@ -1,23 +1,16 @@
 //! `if`, `for` and `exit`.
 
+use super::interpreter::{Done, Interpreter, MAX_LINE, fail};
+use super::state::{ForLoop, Work};
 use super::words::{first_word, is_separator, skip_separators, split_before, to_upper, words};
-use super::{Done, MAX_LINE, Session, Work, fail};
 use crate::dos::drive::attribute;
 use std::collections::VecDeque;
-
-/// A `for` that is under way.
-#[derive(Clone)]
-pub struct Loop {
-    letter: u8,
-    items: VecDeque<Vec<u8>>,
-    body: Vec<u8>,
-}
 
 fn number(word: &[u8]) -> Option<u32> {
     str::from_utf8(word).ok()?.parse().ok()
 }
 
-impl Session<'_, '_> {
+impl Interpreter<'_, '_> {
     pub(super) fn condition(&mut self, text: &[u8]) -> Done {
         let (word, rest) = first_word(text);
         let is_negated = word.eq_ignore_ascii_case(b"not");
@@ -76,11 +69,11 @@ impl Session<'_, '_> {
                 found.iter().flatten().map(|entry| [directory, &entry.name.to_bytes()].concat()),
             );
         }
-        self.shell.work.push(Work::For(Loop { letter, items, body: body.to_vec() }));
+        self.shell.work.push(Work::For(ForLoop { letter, items, body: body.to_vec() }));
         Ok(())
     }
 
-    pub(super) fn advance_loop(&mut self, mut repeat: Loop) -> Done {
+    pub(super) fn advance_loop(&mut self, mut repeat: ForLoop) -> Done {
         let Some(item) = repeat.items.pop_front() else { return Ok(()) };
         let (mut command, mut rest) = (Vec::new(), &repeat.body[..]);
         while let [first, after @ ..] = rest {

@@ -1,46 +1,42 @@
 //! `type` and `copy`, which move a file a piece at a time.
 
-use super::job::Step;
-use super::words::Arguments;
-use super::{Done, Session, fail};
+use super::interpreter::{Done, Interpreter, fail};
+use super::state::{Task, Transfer};
+use super::words::CommandTail;
 use crate::dos::characters::CTRL_Z;
+use crate::dos::drive::Drive;
 use crate::dos::error::DosError;
-use crate::dos::handles::{Handle, Target};
+use crate::dos::flow::Flow;
+use crate::dos::handles::{FileTarget, Handle};
 use crate::dos::name::Name;
 use crate::dos::paths::DosPath;
+use std::ops::ControlFlow::{Break, Continue};
 use text::cp437::glyphs;
 
 const PIECE: usize = 0x4000;
 
-#[derive(Clone)]
-pub struct Transfer {
-    from: DosPath,
-    offset: u32,
-    /// The size at the start, so that `type a >> a` ends.
-    size: u32,
-    /// The file to add to; otherwise standard output.
-    to: Option<DosPath>,
-    /// Whether Ctrl+Z ends it.
-    is_text: bool,
-}
-
-impl Session<'_, '_> {
+impl Interpreter<'_, '_> {
     /// Moves one piece, and returns what is left to do.
-    pub(super) fn transfer(&mut self, transfer: Transfer) -> Done<Option<Transfer>> {
-        self.dos.check_ctrl_c(self.call)?;
-        let mut bytes = match Target::at(&transfer.from) {
-            Target::File(path) => self.dos.drive.read(
+    pub(super) fn transfer(&mut self, transfer: Transfer) -> Done<Flow<Option<Transfer>>> {
+        if let Break(next) = self.dos.check_ctrl_c(self.call) {
+            return Ok(Break(next));
+        }
+        let mut bytes = match FileTarget::at(&transfer.from) {
+            FileTarget::File(path) => self.dos.drive.read(
                 &path,
                 transfer.offset,
                 PIECE.min((transfer.size - transfer.offset) as usize),
             )?,
-            Target::Console { .. } => self.dos.read_console(self.call, PIECE)?,
+            FileTarget::Console { .. } => match self.dos.read_console(self.call, PIECE) {
+                Continue(line) => line,
+                Break(next) => return Ok(Break(next)),
+            },
             _ => Vec::new(),
         };
         let end = bytes.iter().position(|&byte| transfer.is_text && byte == CTRL_Z);
         bytes.truncate(end.unwrap_or(PIECE));
         if bytes.is_empty() {
-            return Ok(None);
+            return Ok(Continue(None));
         }
         let written = match &transfer.to {
             None => self.dos.write(self.call, Handle::OUTPUT, &bytes),
@@ -54,7 +50,7 @@ impl Session<'_, '_> {
             return Err(DosError::DiskFull.into());
         }
         let offset = transfer.offset.saturating_add(bytes.len() as u32);
-        Ok(end.is_none().then_some(Transfer { offset, ..transfer }))
+        Ok(Continue(end.is_none().then_some(Transfer { offset, ..transfer })))
     }
 
     /// The files that `name` stands for, with their sizes: all of a directory's, if it is one.
@@ -77,11 +73,11 @@ impl Session<'_, '_> {
     }
 
     pub(super) fn type_file(&mut self, text: &[u8]) -> Done {
-        let arguments = Arguments::parse(text, usize::MAX, b"")?;
+        let arguments = CommandTail::parse(text, usize::MAX, b"")?;
         arguments.name(0)?;
         for name in &arguments.names {
             for (from, size) in self.files_named(name)? {
-                self.shell.job.push_back(Step::Transfer(Transfer {
+                self.shell.tasks.push_back(Task::Transfer(Transfer {
                     from,
                     offset: 0,
                     size,
@@ -96,14 +92,14 @@ impl Session<'_, '_> {
     /// `copy SOURCE[+SOURCE…] [TARGET]`. Several sources and one target name make one file.
     pub(super) fn copy(&mut self, text: &[u8]) -> Done {
         let parts =
-            text.split(|&byte| byte == b'+').map(|part| Arguments::parse(part, 2, b"ABVY-"));
+            text.split(|&byte| byte == b'+').map(|part| CommandTail::parse(part, 2, b"ABVY-"));
         let mut parts = parts.collect::<Done<Vec<_>>>()?;
         parts[0].name(0)?;
         let is_joining = parts.len() > 1;
         let target =
             parts.last_mut().and_then(|last| last.names.split_off(last.names.len().min(1)).pop());
         let target = self.pattern(target.as_deref().unwrap_or(b"."))?;
-        let arguments = Arguments {
+        let arguments = CommandTail {
             names: parts.iter().flat_map(|part| part.names.clone()).collect(),
             switches: parts.iter().flat_map(|part| part.switches.clone()).collect(),
         };
@@ -119,7 +115,7 @@ impl Session<'_, '_> {
             let to = target.parent().join(name.ok_or(DosError::PathNotFound)?);
             self.plan_copy(group, &to, &arguments)?;
         }
-        self.shell.job.push_back(Step::say(&format!("{:9} file(s) copied\r\n", groups.len())));
+        self.shell.tasks.push_back(Task::say(&format!("{:9} file(s) copied\r\n", groups.len())));
         Ok(())
     }
 
@@ -127,9 +123,9 @@ impl Session<'_, '_> {
         &mut self,
         sources: &[(DosPath, u32)],
         to: &DosPath,
-        arguments: &Arguments,
+        arguments: &CommandTail,
     ) -> Done {
-        let is_device = |path: &DosPath| Target::at(path).is_device();
+        let is_device = |path: &DosPath| FileTarget::at(path).is_device();
         let is_plain = sources.len() == 1 && !is_device(to) && !is_device(&sources[0].0);
         let is_text =
             arguments.switch(b'A').is_some() || !is_plain && arguments.switch(b'B').is_none();
@@ -139,10 +135,10 @@ impl Session<'_, '_> {
         if sources.iter().any(|(from, _)| from == to) {
             return fail("File cannot be copied onto itself");
         }
-        let job = &mut self.shell.job;
-        job.extend((!appends).then(|| Step::Create(to.clone())));
+        let tasks = &mut self.shell.tasks;
+        tasks.extend((!appends).then(|| Task::Create(to.clone())));
         for (from, size) in sources.iter().cloned() {
-            job.push_back(Step::Transfer(Transfer {
+            tasks.push_back(Task::Transfer(Transfer {
                 from,
                 offset: 0,
                 size,
@@ -150,7 +146,7 @@ impl Session<'_, '_> {
                 is_text,
             }));
         }
-        job.extend(is_plain.then(|| Step::CopyStamp(sources[0].0.clone(), to.clone())));
+        tasks.extend(is_plain.then(|| Task::CopyStamp(sources[0].0.clone(), to.clone())));
         Ok(())
     }
 }

@@ -1,11 +1,11 @@
 //! `dir [PATTERN] [/W] [/B] [/A] [/P]`
 
-use super::job::Step;
-use super::words::Arguments;
-use super::{Done, Session};
-use crate::dos::console::Screen;
-use crate::dos::directories::VOLUME_LABEL;
-use crate::dos::drive::{DirEntry, attribute};
+use super::interpreter::{Done, Interpreter};
+use super::state::Task;
+use super::words::CommandTail;
+use crate::dos::console::ansi::ConsoleScreen;
+use crate::dos::drive::Drive;
+use crate::dos::drive::{DirEntry, VOLUME_LABEL, attribute};
 use crate::dos::error::DosError;
 use text::cp437::glyphs;
 
@@ -37,10 +37,10 @@ fn wide_line(entries: &[DirEntry]) -> String {
     entries.iter().map(cell).collect::<String>().trim_end().to_owned()
 }
 
-impl Session<'_, '_> {
+impl Interpreter<'_, '_> {
     pub(super) fn dir(&mut self, text: &[u8]) -> Done {
         // Listings are sorted already, so /O has nothing to do.
-        let arguments = Arguments::parse(text, 1, b"ABOPW")?;
+        let arguments = CommandTail::parse(text, 1, b"ABOPW")?;
         let name = arguments.names.first().map_or(&b"."[..], Vec::as_slice);
         let mut pattern = self.pattern(name)?;
         let has_extension =
@@ -85,12 +85,12 @@ impl Session<'_, '_> {
             lines.push(format!("{:9} file(s) {bytes:10} bytes", entries.len()));
             lines.push(format!("{:28} bytes free", self.dos.drive.free_bytes()));
         }
-        let page = usize::from(Screen::read(&self.call.memory).last_row.max(1));
+        let page = usize::from(ConsoleScreen::read(&self.call.memory).last_row.max(1));
         for (number, page) in lines.chunks(page).enumerate() {
             if number > 0 && arguments.switch(b'P').is_some() {
                 self.pause(&[])?;
             }
-            self.shell.job.push_back(Step::say(&(page.join("\r\n") + "\r\n")));
+            self.shell.tasks.push_back(Task::say(&(page.join("\r\n") + "\r\n")));
         }
         Ok(())
     }

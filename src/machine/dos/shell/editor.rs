@@ -2,11 +2,8 @@
 //!
 //! Editing shows on the screen alone. Standard output gets the line once, as it was entered.
 
-use super::{Done, Session, Work};
 use crate::dos::characters::{BACKSPACE, ESCAPE};
-use crate::dos::console::Screen;
 use crate::dos::console::keyboard::Key;
-use crate::dos::handles::{Handle, Target};
 use std::cmp::Ordering;
 use std::collections::VecDeque;
 
@@ -15,11 +12,11 @@ const MAX_HISTORY: usize = 100;
 
 #[derive(Clone, Default)]
 pub struct Editor {
-    has_prompted: bool,
+    pub(super) has_prompted: bool,
     /// The column at which the line starts, once the prompt has been shown.
-    origin: Option<usize>,
-    line: Vec<u8>,
-    cursor: usize,
+    pub(super) origin: Option<usize>,
+    pub(super) line: Vec<u8>,
+    pub(super) cursor: usize,
     /// The newest is first.
     history: VecDeque<Vec<u8>>,
     /// How far back in the history the line came from; 0 for a new one.
@@ -31,7 +28,7 @@ impl Editor {
         *self = Self { history: std::mem::take(&mut self.history), ..Self::default() };
     }
 
-    fn press(&mut self, key: Key) {
+    pub(super) fn press(&mut self, key: Key) {
         let (cursor, length) = (self.cursor, self.line.len());
         match key {
             Key::Character(BACKSPACE) if cursor > 0 => {
@@ -60,7 +57,7 @@ impl Editor {
         (self.cursor, self.recalled) = (self.line.len(), age);
     }
 
-    fn enter(&mut self) -> Vec<u8> {
+    pub(super) fn enter(&mut self) -> Vec<u8> {
         let line = std::mem::take(&mut self.line);
         self.abandon();
         if !line.trim_ascii().is_empty() && self.history.front() != Some(&line) {
@@ -85,49 +82,12 @@ impl Editor {
     }
 
     /// What to show so that the screen, which has `old` with the cursor at `old_cursor`, catches up.
-    fn redraw(&self, old: &[u8], old_cursor: usize, columns: usize) -> Vec<u8> {
+    pub(super) fn redraw(&self, old: &[u8], old_cursor: usize, columns: usize) -> Vec<u8> {
         let same = old.iter().zip(&self.line).take_while(|(old, new)| old == new).count();
         let end = old.len().max(self.line.len());
         let mut changed = self.line[same..].to_vec();
         changed.resize(end - same, b' ');
         [self.travel(old_cursor, same, columns), changed, self.travel(end, self.cursor, columns)]
             .concat()
-    }
-}
-
-impl Session<'_, '_> {
-    /// Shows the prompt, or takes one key.
-    pub(super) fn read_command(&mut self) -> Done {
-        let screen = Screen::read(&self.call.memory);
-        if !self.shell.editor.has_prompted {
-            self.shell.editor.has_prompted = true;
-            if self.shell.echo {
-                self.print(if (screen.row, screen.column) == (0, 0) { b"" } else { b"\r\n" });
-                self.show_prompt();
-            }
-            return Ok(());
-        }
-        self.shell.editor.origin.get_or_insert(screen.column.into());
-        let key = self.key()?;
-        let is_enter = key == Key::Character(b'\r');
-        let editor = &mut self.shell.editor;
-        let (old, old_cursor) = (editor.line.clone(), editor.cursor);
-        editor.press(if is_enter { Key::END } else { key });
-        self.dos.console.unshown.extend(editor.redraw(
-            &old,
-            old_cursor,
-            usize::from(screen.last_column) + 1,
-        ));
-        if is_enter {
-            let line = editor.enter();
-            match self.dos.file(self.call, Handle::OUTPUT).map(|file| &file.target) {
-                Ok(Target::Console { collected: true }) => self.dos.collect(&line),
-                Ok(Target::Console { .. }) => {}
-                _ => self.print_line(&line),
-            }
-            self.dos.echo(self.call, b"\r\n");
-            self.shell.work.push(Work::Line(line));
-        }
-        Ok(())
     }
 }

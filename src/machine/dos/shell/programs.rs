@@ -1,43 +1,30 @@
 //! Commands that are not built in: programs and batch files, and failing those, the host's tools.
 
-use super::job::Step;
+use super::commands;
+use super::interpreter::{Done, Interpreter, fail};
+use super::state::{Task, Work};
 use super::words::{skip_separators, split_before, to_upper};
-use super::{Done, Session, Work, commands, fail};
+use crate::dos::drive::Drive;
 use crate::dos::environment::is_comspec;
 use crate::dos::error::DosError;
-use crate::dos::flow::resume;
-use crate::dos::loader::Arguments;
+use crate::dos::flow::{Next, Tool, ToolRequest, resume};
+use crate::dos::loader::Bequest;
 use crate::dos::paths::DosPath;
+use crate::dos::process;
 use crate::dos::psp::MAX_TAIL;
-use crate::dos::{Dos, now, process};
+use crate::dos::state::{Dos, now};
 use text::cp437::{encode, glyphs};
 
 /// In the order in which they are tried.
 const EXTENSIONS: [&[u8]; 3] = [b".COM", b".EXE", b".BAT"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tool {
-    Nasm,
-    Freelink,
-}
-
-/// A command that the machine's owner must carry out on the drive.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ToolRequest {
-    pub tool: Tool,
-    /// Split at blanks, and without their quotes.
-    pub arguments: Vec<String>,
-    /// The current directory, which shows as `C:\DIR`.
-    pub directory: DosPath,
-}
-
 impl Dos {
     /// Ends the [`ToolRequest`] in hand, with what it has to say.
-    pub fn finish_tool(&mut self, output: &str, errorlevel: u8) {
+    pub(crate) fn finish_tool(&mut self, output: &str, errorlevel: u8) {
         if let Some(shell) = self.shells.last_mut()
-            && let Some(step @ Step::Tool(_)) = shell.job.front_mut()
+            && let Some(task @ Task::Tool(_)) = shell.tasks.front_mut()
         {
-            *step = Step::Print(
+            *task = Task::Print(
                 output.lines().flat_map(|line| encode(&format!("{line}\r\n"))).collect(),
             );
             shell.errorlevel = errorlevel;
@@ -45,7 +32,7 @@ impl Dos {
     }
 }
 
-impl Session<'_, '_> {
+impl Interpreter<'_, '_> {
     pub(super) fn run_external(&mut self, command: &[u8], is_call: bool) -> Done {
         let (name, tail) =
             split_before(skip_separators(command), |byte| b" \t,;=/".contains(&byte));
@@ -98,7 +85,11 @@ impl Session<'_, '_> {
         }
         self.dos.tool_stamp = now(self.call);
         let directory = self.dos.directory.clone();
-        self.shell.job.push_back(Step::Tool(Box::new(ToolRequest { tool, arguments, directory })));
+        self.shell.tasks.push_back(Task::Tool(Box::new(ToolRequest {
+            tool,
+            arguments,
+            directory,
+        })));
         Ok(())
     }
 
@@ -126,9 +117,9 @@ impl Session<'_, '_> {
         Ok(None)
     }
 
-    pub(super) fn run_program(&mut self, path: &DosPath, tail: Vec<u8>) -> Done {
+    pub(super) fn run_program(&mut self, path: &DosPath, tail: Vec<u8>) -> Done<Next> {
         let back = resume::SHELL_AFTER_CHILD.address();
-        let arguments = Arguments::new(self.environment()?, tail, back);
+        let arguments = Bequest::new(self.environment()?, tail, back);
         let loaded = self.dos.load_child(self.call, path, &arguments);
         self.shell.could_not_run = loaded.is_err();
         let loaded = match loaded {
@@ -142,6 +133,6 @@ impl Session<'_, '_> {
         for word in [self.call.flags_word(), back.segment, back.offset] {
             self.call.push(word);
         }
-        Err(process::run(self.call, &loaded).into())
+        Ok(process::run(self.call, &loaded))
     }
 }

@@ -1,25 +1,12 @@
 //! `<`, `>`, `>>` and `|`. As in DOS, the stages of a pipeline run one after the other.
 
+use super::interpreter::{Done, Interpreter, fail};
+use super::state::{Displaced, Stage, Work};
 use super::words::{first_word, is_separator, split_before};
-use super::{Done, Session, Work, fail};
 use crate::dos::error::DosError;
-use crate::dos::handles::{Handle, Mode, Target, UNUSED};
+use crate::dos::handles::{FileTarget, Handle, OpenMode, UNUSED};
 
-#[derive(Clone)]
-pub struct Stage {
-    text: Vec<u8>,
-    reads_pipe: bool,
-    fills_pipe: bool,
-}
-
-/// A standard handle, and the byte that it had in the job file table.
-#[derive(Clone)]
-pub struct Displaced {
-    handle: Handle,
-    index: u8,
-}
-
-impl Session<'_, '_> {
+impl Interpreter<'_, '_> {
     pub(super) fn run_line(&mut self, line: &[u8]) -> Done {
         let line = line.trim_ascii_start();
         let mut rest = line.strip_prefix(b"@").unwrap_or(line);
@@ -42,11 +29,13 @@ impl Session<'_, '_> {
     pub(super) fn run_stage(&mut self, stage: Stage) -> Done {
         let piped = std::mem::take(&mut self.shell.piped);
         if stage.reads_pipe {
-            let pipe = self.dos.open_target(self.call, Target::Bytes(piped.into()), Mode::READ)?;
+            let pipe =
+                self.dos.open_target(self.call, FileTarget::Bytes(piped.into()), OpenMode::READ)?;
             self.displace(Handle::INPUT, pipe)?;
         }
         if stage.fills_pipe {
-            let pipe = self.dos.open_target(self.call, Target::Pipe(Vec::new()), Mode::WRITE)?;
+            let pipe =
+                self.dos.open_target(self.call, FileTarget::Pipe(Vec::new()), OpenMode::WRITE)?;
             self.displace(Handle::OUTPUT, pipe)?;
         }
         let (mut command, mut rest) = (Vec::new(), &stage.text[..]);
@@ -75,14 +64,14 @@ impl Session<'_, '_> {
         }
         let (dos, call) = (&mut *self.dos, &mut *self.call);
         let (standard, file) = match arrow {
-            b"<" => (Handle::INPUT, dos.open(call, &path, Mode::READ)?),
+            b"<" => (Handle::INPUT, dos.open(call, &path, OpenMode::READ)?),
             b">>" if dos.entry(&path).is_ok() => (Handle::OUTPUT, dos.open_at_end(call, &path)?),
             _ => (Handle::OUTPUT, dos.create(call, &path, 0)?),
         };
         self.displace(standard, file)
     }
 
-    /// Moves `file` to `handle` until the command is over. What was there is kept out of the job
+    /// Moves `file` to `handle` until the command is over. What was there is kept out of the tasks
     /// file table, so that a child does not inherit it.
     fn displace(&mut self, handle: Handle, file: Handle) -> Done {
         let slot = |handle| self.dos.psp.slot(self.call, handle).ok_or(DosError::InvalidHandle);
@@ -95,7 +84,7 @@ impl Session<'_, '_> {
     }
 
     pub(super) fn restore(&mut self, Displaced { handle, index }: Displaced) -> Done {
-        if let Ok(Target::Pipe(bytes)) =
+        if let Ok(FileTarget::Pipe(bytes)) =
             self.dos.file(self.call, handle).map(|file| &mut file.target)
         {
             self.shell.piped = std::mem::take(bytes);

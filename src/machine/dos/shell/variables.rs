@@ -1,7 +1,7 @@
 //! The shell's variables, which live in its environment in guest memory, and the prompt.
 
+use super::interpreter::{Done, Interpreter, MAX_LINE, fail};
 use super::words::{skip_separators, to_upper};
-use super::{Done, MAX_LINE, Session, fail};
 use crate::bios::clock;
 use crate::dos::arena;
 use crate::dos::characters::ESCAPE;
@@ -43,7 +43,7 @@ pub fn expand(
     Ok(expanded)
 }
 
-impl Session<'_, '_> {
+impl Interpreter<'_, '_> {
     pub(super) fn environment(&mut self) -> Done<Environment> {
         Ok(Environment::read(self.call, self.shell.psp.environment(self.call))?)
     }

@@ -1,6 +1,6 @@
 //! How a command divides into words. Double quotes keep a host's long name in one piece.
 
-use super::{Done, fail};
+use super::interpreter::{Done, fail};
 use crate::dos::characters::upper;
 use text::cp437::glyphs;
 
@@ -42,13 +42,13 @@ pub fn to_upper(text: &[u8]) -> Vec<u8> {
 }
 
 /// The arguments of a built-in command.
-pub struct Arguments {
+pub struct CommandTail {
     pub names: Vec<Vec<u8>>,
     /// In upper case, without their slashes.
     pub switches: Vec<Vec<u8>>,
 }
 
-impl Arguments {
+impl CommandTail {
     /// Takes at most `most` names, and switches that start with a letter of `known`.
     pub fn parse(text: &[u8], most: usize, known: &[u8]) -> Done<Self> {
         let (mut names, mut switches) = (Vec::new(), Vec::new());

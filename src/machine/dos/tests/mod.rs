@@ -6,7 +6,7 @@ mod loading;
 mod processes;
 mod shell;
 
-use super::{Launch, MemoryDrive, Streams};
+use super::{MemoryDrive, Startup, Streams};
 use crate::pc::keys::Script;
 use crate::pc::testing::{assemble, config};
 use crate::pc::{Boot, Machine, Stop};
@@ -98,7 +98,7 @@ impl Setup {
         self
     }
 
-    fn launch(self, launch: Launch) -> Run {
+    fn launch(self, launch: Startup) -> Run {
         let drive =
             Box::new(MemoryDrive::default().with_quota(1 << 20).with_files(self.files).unwrap());
         let mut machine =
@@ -108,7 +108,7 @@ impl Setup {
     }
 
     fn run(self, body: &str) -> Run {
-        self.launch(Launch::Program {
+        self.launch(Startup::Program {
             name: "test.com".into(),
             image: program(body),
             tail: Vec::new(),
@@ -116,7 +116,7 @@ impl Setup {
     }
 
     fn commands(self, commands: &[&str]) -> Run {
-        self.launch(Launch::Shell {
+        self.launch(Startup::Shell {
             commands: Some(commands.iter().map(|&line| line.into()).collect()),
         })
     }

@@ -1,5 +1,5 @@
 use super::{Run, program, setup};
-use crate::dos::{Launch, Tool};
+use crate::dos::{Startup, Tool};
 use crate::pc::{Limit, Stop};
 
 fn batch(text: &str) -> super::Setup {
@@ -11,7 +11,7 @@ fn lines(run: &Run) -> Vec<&str> {
 }
 
 fn prompt(setup: super::Setup) -> Run {
-    setup.launch(Launch::Shell { commands: None })
+    setup.launch(Startup::Shell { commands: None })
 }
 
 #[test]

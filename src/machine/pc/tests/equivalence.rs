@@ -3,7 +3,7 @@
 use crate::cpu::{Model, Observer};
 use crate::pc::keys::Script;
 use crate::pc::testing::{assemble, config, load, load_image};
-use crate::pc::{Config, Limits, Machine, Stop, Watcher};
+use crate::pc::{Config, Limits, Machine, Monitor, Stop};
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, TestRng, TestRunner};
 use std::sync::LazyLock;
@@ -51,7 +51,7 @@ impl Observer for EveryStep {
     }
 }
 
-impl Watcher for EveryStep {}
+impl Monitor for EveryStep {}
 
 fn step_without_a_cache(machine: &mut Machine) {
     loop {
@@ -82,7 +82,7 @@ fn cached_chains_and_single_steps_agree_on_random_programs() {
         let limits = Limits {
             instructions: Some(STEPS),
             time: Some(std::time::Duration::from_millis(100)),
-            output: None,
+            ..Limits::default()
         };
         let model = if is_8086 { Model::I8086 } else { Model::I386 };
         let mut chained = load_image(&Config { model, limits, ..Config::default() }, image);
@@ -108,7 +108,7 @@ struct Idle;
 
 impl Observer for Idle {}
 
-impl Watcher for Idle {}
+impl Monitor for Idle {}
 
 #[test]
 fn counting_off_a_waiting_loop_gives_the_run_that_running_it_does() {

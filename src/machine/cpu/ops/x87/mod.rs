@@ -16,21 +16,21 @@ use iced_x86::{Instruction, Mnemonic as N, OpKind, Register};
 use real::Real;
 use rustc_apfloat::{Float, Round, StatusAnd};
 
-pub fn execute(cpu: &mut Careful, op: &Op) -> Step {
-    let Some(mut fpu) = cpu.fpu.take() else { return Ok(Flow::Next) };
-    let result = Unit { fpu: &mut fpu, cpu, op }.execute();
+pub fn execute(cpu: &mut Careful, op: &Op) -> Executed {
+    let Some(mut fpu) = cpu.fpu.take() else { return Ok(Onward::Next) };
+    let result = Coprocessor { fpu: &mut fpu, cpu, op }.execute();
     cpu.fpu = Some(fpu);
-    result.map(|()| Flow::Next)
+    result.map(|()| Onward::Next)
 }
 
 /// The coprocessor, with the CPU that fetches and stores for it.
-struct Unit<'a, 'c> {
+struct Coprocessor<'a, 'c> {
     fpu: &'a mut Fpu,
     cpu: &'a mut Careful<'c>,
     op: &'a Op,
 }
 
-impl Unit<'_, '_> {
+impl Coprocessor<'_, '_> {
     fn execute(&mut self) -> Result<(), Abort> {
         let instruction = self.cpu.instruction;
         let (mnemonic, format) = (instruction.mnemonic(), instruction.memory_size());

@@ -3,7 +3,7 @@
 mod frames;
 mod services;
 
-pub use services::{Process, Service};
+pub use services::{Process, ServiceInHand};
 
 use super::calls::Entrance;
 use super::returns::Way;
@@ -172,7 +172,7 @@ impl Observer for Checker {
 }
 
 impl Checker {
-    /// Notes writes to the vectors, and says whether any touch was of other memory that is watched.
+    /// Notes writes to the vectors, and says whether any touch was of other memory that is monitored.
     fn note_touches(&mut self, cpu: &Cpu, touches: &[Touch], by: Linear) -> bool {
         let mut is_watched = false;
         for touch in touches {

@@ -1,6 +1,6 @@
 //! Follows calls of the BIOS and DOS, and programs as they come and go.
 
-use crate::check::calls::{Entrance, Frame};
+use crate::check::calls::{CallFrame, Entrance};
 use crate::check::finding::Kind;
 use crate::check::stack_room::StackRoom;
 use crate::check::{Checker, services};
@@ -9,18 +9,18 @@ use machine::bios::rom::{Entry, TRAPS};
 use machine::cpu::{Cpu, Verdict};
 use machine::dos::Event;
 use machine::memory::{Far, Linear};
-use machine::{ServiceEnd, Watcher};
+use machine::{Monitor, ServiceEnd};
 
 const USER_TICK: u8 = 0x1C;
 
-impl Watcher for Checker {
+impl Monitor for Checker {
     fn can_miss_repeats(&self) -> bool {
         true
     }
 
     fn service_begins(&mut self, cpu: &mut Cpu, entry: Entry) -> Verdict {
         let (at, ah) = (self.service_caller(cpu), cpu.regs.ah());
-        self.service = Service {
+        self.service = ServiceInHand {
             caller: at,
             slot: cpu.regs.ss_sp(),
             ah,
@@ -56,7 +56,7 @@ impl Watcher for Checker {
     }
 
     fn service_ends(&mut self, cpu: &mut Cpu, end: &ServiceEnd) -> Verdict {
-        let Service { caller, slot, ah, bx, is_explained } = self.service;
+        let ServiceInHand { caller, slot, ah, bx, is_explained } = self.service;
         if !end.touches.is_empty() && self.note_touches(cpu, end.touches, caller) {
             let prints = matches!(
                 (end.entry, ah, bx),
@@ -93,7 +93,7 @@ impl Watcher for Checker {
                 let entrance =
                     if is_tick { Entrance::Interrupt(USER_TICK) } else { Entrance::Callback };
                 self.handler_entry = cpu.regs.cs_ip().linear();
-                self.calls.enter(Frame::new(
+                self.calls.enter(CallFrame::new(
                     entrance,
                     cpu.regs.cs_ip(),
                     return_to,
@@ -116,7 +116,7 @@ impl Watcher for Checker {
                 });
                 self.room = StackRoom::under(&self.symbols, cpu.regs.ss_sp());
                 if !is_exe && cpu.regs.cs() == psp {
-                    self.calls.enter(Frame::new(
+                    self.calls.enter(CallFrame::new(
                         Entrance::Start,
                         cpu.regs.cs_ip(),
                         Far::new(psp, 0),
@@ -145,7 +145,7 @@ impl Watcher for Checker {
 
 /// The service that is running, as it was entered.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Service {
+pub struct ServiceInHand {
     caller: Linear,
     slot: Far,
     ah: u8,

@@ -10,27 +10,27 @@ use crate::session;
 pub const INTERVAL: Duration = Duration::from_millis(100);
 
 /// When a file was written and its size, if it is there.
-type Stamp = Option<(SystemTime, u64)>;
+type Version = Option<(SystemTime, u64)>;
 
-pub struct Watch {
-    files: BTreeMap<PathBuf, Stamp>,
+pub struct SaveDetector {
+    files: BTreeMap<PathBuf, Version>,
     looked: Instant,
     is_changed: bool,
 }
 
-fn stamp(path: &Path) -> Stamp {
+fn version(path: &Path) -> Version {
     let metadata = fs::metadata(path).ok()?;
     Some((metadata.modified().ok()?, metadata.len()))
 }
 
-impl Watch {
+impl SaveDetector {
     pub fn new() -> Self {
         Self { files: BTreeMap::new(), looked: Instant::now(), is_changed: false }
     }
 
     pub fn add(&mut self, files: impl IntoIterator<Item = PathBuf>) {
         for file in files {
-            self.files.entry(file).or_insert_with_key(|file| stamp(file));
+            self.files.entry(file).or_insert_with_key(|file| version(file));
         }
     }
 
@@ -50,7 +50,7 @@ impl Watch {
         self.looked = Instant::now();
         let mut is_changing = false;
         for (file, known) in &mut self.files {
-            let present = stamp(file);
+            let present = version(file);
             is_changing |= std::mem::replace(known, present) != present;
         }
         std::mem::replace(&mut self.is_changed, is_changing) && !is_changing

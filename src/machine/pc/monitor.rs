@@ -15,10 +15,12 @@ pub struct ServiceEnd<'a> {
     pub touches: &'a [Touch],
     /// Whether lab86 lacks the function that was asked for.
     pub unsupported: bool,
+    /// See [`crate::bios::Call::only_asks`].
+    pub only_asked: bool,
 }
 
 #[allow(unused_variables)]
-pub trait Watcher: Observer {
+pub trait Monitor: Observer {
     /// Whether rounds of a loop that changes nothing may go unseen.
     fn can_miss_repeats(&self) -> bool {
         false
@@ -35,14 +37,14 @@ pub trait Watcher: Observer {
     }
 
     /// Comes after the end of the service that caused it; the first program's load, as the first
-    /// watched run begins.
+    /// monitored run begins.
     fn process_event(&mut self, cpu: &mut Cpu, event: &Event) {}
 }
 
-/// Two watchers as one. Each is also shown what the other wants, and the first goes first.
+/// Two monitors as one. Each is also shown what the other wants, and the first goes first.
 pub struct Both<'a, A: ?Sized, B: ?Sized>(pub &'a mut A, pub &'a mut B);
 
-impl<A: Watcher + ?Sized, B: Watcher + ?Sized> Observer for Both<'_, A, B> {
+impl<A: Monitor + ?Sized, B: Monitor + ?Sized> Observer for Both<'_, A, B> {
     fn wants(&self, at: Far, instruction: &Instruction) -> Interest {
         self.0.wants(at, instruction).max(self.1.wants(at, instruction))
     }
@@ -71,7 +73,7 @@ impl<A: Watcher + ?Sized, B: Watcher + ?Sized> Observer for Both<'_, A, B> {
     }
 }
 
-impl<A: Watcher + ?Sized, B: Watcher + ?Sized> Watcher for Both<'_, A, B> {
+impl<A: Monitor + ?Sized, B: Monitor + ?Sized> Monitor for Both<'_, A, B> {
     fn can_miss_repeats(&self) -> bool {
         self.0.can_miss_repeats() && self.1.can_miss_repeats()
     }

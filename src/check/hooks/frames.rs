@@ -1,6 +1,6 @@
 //! Keeps the call stack through pushes, pops, calls, interrupts and returns.
 
-use crate::check::calls::{Entrance, Frame, Push};
+use crate::check::calls::{CallFrame, Entrance, Push};
 use crate::check::finding::Kind;
 use crate::check::returns::{self, Return, Way};
 use crate::check::stack_room::StackRoom;
@@ -91,7 +91,7 @@ impl Checker {
         }
         // A call of the next instruction only finds out where the code is.
         if cpu.regs.cs_ip() != return_to {
-            self.calls.enter(Frame::new(
+            self.calls.enter(CallFrame::new(
                 if is_far { Entrance::Far } else { Entrance::Near },
                 at,
                 return_to,
@@ -105,7 +105,7 @@ impl Checker {
     pub(super) fn entered_handler(&mut self, cpu: &Cpu, entrance: Entrance, at: Far) {
         self.grew_stack(cpu, at, 6);
         self.transfer = (at.linear(), cpu.clock);
-        self.calls.enter(Frame::new(
+        self.calls.enter(CallFrame::new(
             entrance,
             at,
             cpu.memory.peek_far(cpu.regs.ss_sp()),
@@ -121,7 +121,7 @@ impl Checker {
         let this = Return { way, at: at.linear(), slot, target: cpu.regs.cs_ip(), step: cpu.clock };
         self.transfer = (this.at, cpu.clock);
         self.last_return = this.at;
-        let is_plain = |frame: &Frame| {
+        let is_plain = |frame: &CallFrame| {
             (frame.slot, frame.return_to, frame.entrance, way)
                 == (slot, this.target, Entrance::Near, Way::Ret)
         };
@@ -143,7 +143,7 @@ impl Checker {
     }
 
     #[inline(never)]
-    fn judge_leaving(&mut self, cpu: &Cpu, frame: Frame) {
+    fn judge_leaving(&mut self, cpu: &Cpu, frame: CallFrame) {
         let swapped = self.saves.returned(&frame, &cpu.regs);
         let is_explained = swapped.is_some();
         self.report(swapped);
@@ -180,7 +180,7 @@ impl Checker {
     }
 
     pub(super) fn acknowledge(&mut self) {
-        let is_waiting = |frame: &&mut Frame| {
+        let is_waiting = |frame: &&mut CallFrame| {
             matches!(frame.entrance, Entrance::Hardware(_)) && !frame.acknowledged
         };
         if let Some(frame) = self.calls.frames.iter_mut().rev().take(64).find(is_waiting) {
