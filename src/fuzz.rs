@@ -3,9 +3,9 @@
 //!
 //! Any input may be refused; none may panic, hang, or reach outside its folder.
 
-use crate::check::{Checker, Symbols};
 use crate::host::HostDrive;
 use assembler::{LinkFormat, Module, link};
+use engine::check::{Checker, Symbols};
 use machine::cpu::Model;
 use machine::dos::{Drive, MemoryDrive, Startup, Streams};
 use machine::keys::Script;
@@ -39,8 +39,8 @@ fn drive_with(name: &str, contents: &[u8]) -> Box<dyn Drive> {
     Box::new(MemoryDrive::default().with_quota(1 << 20).with_files(files).expect("the files fit"))
 }
 
-fn start(config: &Config, drive: Box<dyn Drive>, launch: Startup) -> Option<Machine> {
-    Machine::new(config, Boot::Dos { drive, streams: Streams::default(), launch }).ok()
+fn start(config: &Config, drive: Box<dyn Drive>, startup: Startup) -> Option<Machine> {
+    Machine::new(config, Boot::Dos { drive, streams: Streams::default(), startup }).ok()
 }
 
 fn program(image: &[u8]) -> Startup {
@@ -94,12 +94,16 @@ pub fn key_script(bytes: &[u8]) {
 }
 
 pub fn scenario(bytes: &[u8]) {
-    _ = crate::scenario::check_scenario(bytes);
+    _ = engine::scenario::Scenario::parse(
+        &std::collections::BTreeMap::new(),
+        "scenario".as_ref(),
+        bytes,
+    );
 }
 
 pub fn batch_file(bytes: &[u8]) {
-    let launch = Startup::Shell { commands: Some(vec!["fuzz one two".into()]) };
-    if let Some(mut machine) = start(&config(Model::I386), drive_with("FUZZ.BAT", bytes), launch) {
+    let startup = Startup::Shell { commands: Some(vec!["fuzz one two".into()]) };
+    if let Some(mut machine) = start(&config(Model::I386), drive_with("FUZZ.BAT", bytes), startup) {
         machine.run(500, None);
     }
 }

@@ -1,18 +1,13 @@
 //! A DOS machine for people who write 16-bit assembly.
 
 mod audio;
-mod check;
 mod cli;
 mod debugger;
 mod display;
 mod frontend;
 #[cfg(any(fuzzing, test))]
 pub mod fuzz;
-mod games;
 mod host;
-mod scenario;
-mod session;
-mod trace;
 
 pub use cli::main;
 pub use machine::BareCpu;

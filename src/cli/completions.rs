@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::CommandFactory;
 
-use crate::frontend::messages;
+use crate::host;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -13,6 +13,6 @@ pub struct Args {
 pub fn execute(args: Args) -> Result<u8> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut super::Cli::command(), "lab86", &mut script);
-    messages::write_stdout(&script)?;
+    host::write_stdout(&script)?;
     Ok(0)
 }

@@ -3,12 +3,15 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::options::{MachineOptions, NasmOptions};
-use crate::debugger::{Debugger, Launch, tui};
-use crate::frontend::signals;
+use super::options::{BuildOptions, MachineOptions, advice};
+use crate::debugger::tui;
+use crate::host::{Host, signals};
+use engine::debugger::Debugger;
+use engine::session::{self, Launch, Located};
 use machine::KeySource;
+use machine::keys::Script;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,26 +39,29 @@ pub struct Args {
     #[command(flatten)]
     machine: MachineOptions,
     #[command(flatten)]
-    nasm: NasmOptions,
+    build: BuildOptions,
 }
 
 pub fn execute(args: Args) -> Result<u8> {
-    let debugger = Debugger::launch(&Launch {
-        files: args.files,
+    let host = Host::default();
+    let keys = Script::parse(&args.keys.unwrap_or_default()).context("keys")?;
+    let Located { target, note } = session::locate(&host, &args.files, args.dir.as_deref())?;
+    let launch = Launch {
         arguments: args.arguments,
-        keys: args.keys,
-        dir: args.dir,
+        keys,
+        root: args.dir.into(),
         check: (args.check || args.no_check).then_some(args.check),
         config: args.machine.config(KeySource::Live),
-        toolchain: args.nasm.toolchain(),
-    })?;
+        build: args.build.resolve(),
+        advice,
+        ..Launch::new(target)
+    };
+    let debugger = Debugger::launch(&host, &launch)?;
     ensure!(
         io::stdout().is_terminal(),
         "the debugger needs a terminal, and stdout is not one; editors and scripts use `lab86 dap`"
     );
-    let options = tui::Options { has_window: args.window, is_paced: args.machine.is_paced() };
-    signals::catch();
-    let result = tui::run(debugger, options, signals::was_caught);
-    signals::end_if_caught();
-    result.map(|()| 0)
+    let options =
+        tui::Preferences { note, has_window: args.window, is_paced: args.machine.is_paced() };
+    signals::held_back(|| tui::run(debugger, options)).map(|()| 0)
 }

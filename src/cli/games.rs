@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::files;
 use crate::frontend::messages;
-use crate::games::{GAMES, Game, SOURCES};
+use crate::host::{self, signals};
+use engine::games::{GAMES, Game, SOURCES};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,8 +19,8 @@ pub fn execute(args: Args) -> Result<u8> {
     match args.export {
         Some(folder) => {
             let sources: Vec<_> =
-                SOURCES.iter().map(|&(path, text)| (folder.join(path), text.to_owned())).collect();
-            files::create_all(&sources)?;
+                SOURCES.iter().map(|&(path, text)| (folder.join(path), text)).collect();
+            signals::held_back(|| host::create_all(&sources))?;
             messages::say(&format!(
                 "wrote {} files; try `lab86 {}`",
                 sources.len(),
@@ -30,7 +30,7 @@ pub fn execute(args: Args) -> Result<u8> {
         None => {
             let line =
                 |Game { name, summary, keys, .. }: &Game| format!("{name:8}{summary}: {keys}\n");
-            messages::write_stdout(GAMES.iter().map(line).collect::<String>().as_bytes())?;
+            host::write_stdout(GAMES.iter().map(line).collect::<String>().as_bytes())?;
             messages::say("play one with `lab86 run NAME`");
         }
     }

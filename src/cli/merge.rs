@@ -1,19 +1,16 @@
 //! `lab86 merge`, and the reports that it shares with `lab86 test`.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+use engine::scenario::report::{self, ReportFormat};
+use engine::scenario::{Results, Scratch};
+use engine::session::exit_code;
 
-use crate::frontend::{is_same_file, messages};
-use crate::scenario::Results;
-use crate::scenario::report::{self, Format};
-use crate::session::{exit_code, folder_of};
+use crate::frontend::messages;
+use crate::host::{Contents, Host, is_stdout, signals};
 
 const A_CASE_FAILED: u8 = 1;
-/// In place of a file's name.
-const STDOUT: &str = "-";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,8 +22,16 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> Result<u8> {
-    args.reports.check(args.files.iter())?;
-    Ok(args.reports.write(&Results::merge(&args.files)?))
+    let host = Host::default();
+    args.files.iter().for_each(|file| host.protect(file));
+    args.reports.check(&host)?;
+    let results = Results::merge(&args.files, |path| host.open(path), scratch()?)?;
+    Ok(args.reports.write(&host, &results))
+}
+
+/// A file without a name, so nothing is left of it however lab86 ends.
+pub fn scratch() -> Result<Box<dyn Scratch>> {
+    Ok(Box::new(tempfile::tempfile().context("cannot make a temporary file for the results")?))
 }
 
 #[derive(clap::Args)]
@@ -54,8 +59,9 @@ impl ReportOptions {
         self.html.is_some() || self.json.is_some()
     }
 
-    fn files(&self) -> Vec<(Format, &Path)> {
-        let formats = [Format::Junit, Format::Json, Format::Csv, Format::Html];
+    fn files(&self) -> Vec<(ReportFormat, &Path)> {
+        let formats =
+            [ReportFormat::Junit, ReportFormat::Json, ReportFormat::Csv, ReportFormat::Html];
         let paths = [&self.junit, &self.json, &self.csv, &self.html];
         formats
             .into_iter()
@@ -65,57 +71,33 @@ impl ReportOptions {
     }
 
     /// Refuses, before any work is done, what could not be written or would overwrite an input.
-    pub fn check<'a>(&self, inputs: impl Iterator<Item = &'a PathBuf> + Clone) -> Result<()> {
+    pub fn check(&self, host: &Host) -> Result<()> {
         let files = self.files();
-        for (place, &(_, path)) in files.iter().enumerate() {
-            let name = path.display();
-            ensure!(folder_of(path).is_dir(), "cannot write {name}: its folder does not exist");
-            ensure!(!path.is_dir(), "cannot write {name}: it is a folder");
-            if files[..place].iter().any(|&(_, earlier)| earlier == path) {
-                bail!("two reports would go to {name}; give each a file of its own");
-            }
-            if inputs.clone().any(|input| is_same_file(path, input)) {
-                bail!("{name} is one of the inputs; name another file to write");
-            }
-        }
-        Ok(())
+        ensure!(
+            files.iter().filter(|(_, path)| is_stdout(path)).count() <= 1,
+            "two reports would go to stdout; give each a file of its own"
+        );
+        host.check_outputs(files.into_iter().map(|(format, path)| (path, Contents::Report(format))))
     }
 
     /// Writes all that it can, and gives the exit code.
-    pub fn write(&self, results: &Results) -> u8 {
+    pub fn write(&self, host: &Host, results: &Results) -> u8 {
         let mut files = self.files();
-        if files.iter().all(|&(_, path)| path != Path::new(STDOUT)) {
-            files.push((Format::Terminal { is_verbose: self.verbose }, Path::new(STDOUT)));
+        if !files.iter().any(|(_, path)| is_stdout(path)) {
+            files.push((ReportFormat::Terminal { is_verbose: self.verbose }, Path::new("-")));
         }
-        let mut code = if results.totals().failed == 0 { 0 } else { A_CASE_FAILED };
-        for (format, path) in files {
-            let written = write_one(results, format, path);
-            if let Err(error) = written.with_context(|| format!("cannot write {}", path.display()))
-            {
-                messages::print(&messages::describe(&error));
-                code = exit_code::ERROR;
-            }
+        let write = |(format, path)| {
+            host.write_with(path, Contents::Report(format), |out| {
+                report::write(results, format, out)
+            })
+            .err()
+        };
+        let failures: Vec<_> = signals::held_back(|| files.into_iter().filter_map(write).collect());
+        failures.iter().for_each(|error| messages::print(&messages::describe(error)));
+        match results.totals().failed {
+            _ if !failures.is_empty() => exit_code::ERROR,
+            0 => 0,
+            _ => A_CASE_FAILED,
         }
-        code
-    }
-}
-
-fn write_one(results: &Results, format: Format, path: &Path) -> Result<()> {
-    match path == Path::new(STDOUT) {
-        true => report::write(results, format, &mut BufWriter::new(Stdout)),
-        false => report::write(results, format, &mut BufWriter::new(File::create(path)?)),
-    }
-}
-
-/// Its reader may have had enough.
-struct Stdout;
-
-impl Write for Stdout {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        messages::write_stdout(bytes).map(|()| bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

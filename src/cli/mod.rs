@@ -4,7 +4,6 @@ mod build;
 mod completions;
 mod dap;
 mod debug;
-mod files;
 mod games;
 mod merge;
 mod new;
@@ -21,7 +20,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use crate::frontend::messages;
-use crate::session::exit_code;
+use engine::session::exit_code;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::files;
 use crate::frontend::messages;
-use crate::session;
+use crate::host::{self, signals};
 
 const SCENARIO: &str = include_str!("templates/scenario.toml");
 
@@ -33,7 +32,7 @@ pub fn execute(args: Args) -> Result<u8> {
         }
         _ => (include_str!("templates/com.asm"), "expect.exit = 0"),
     };
-    let name = if session::extension(&args.name) == "asm" {
+    let name = if engine::extension(&args.name) == "asm" {
         args.name.file_stem()
     } else {
         args.name.file_name()
@@ -46,7 +45,8 @@ pub fn execute(args: Args) -> Result<u8> {
         (args.name.with_file_name(&source_name), args.name.with_file_name(format!("{name}.toml")));
     let quoted_name = toml::Value::from(source_name).to_string();
     let scenario_text = SCENARIO.replace("{ending}", ending).replace("{program}", &quoted_name);
-    files::create_all(&[(source.clone(), template.to_owned()), (scenario.clone(), scenario_text)])?;
+    let files = [(source.clone(), template), (scenario.clone(), &scenario_text)];
+    signals::held_back(|| host::create_all(&files))?;
     let (source, scenario) = (source.display(), scenario.display());
     messages::say(&format!(
         "wrote {source} and {scenario}; try `lab86 {source}` and `lab86 test {scenario}`"

@@ -2,16 +2,20 @@
 
 use std::io::{self, IsTerminal};
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 
 use super::values::{self, Speed};
-use crate::frontend::{self, Frontend, Outputs};
-use crate::{host, trace};
+use crate::frontend::{Frontend, Outputs, Wishes};
+use crate::host;
+use engine::session::{Launch, Target};
+use engine::trace;
+use machine::Limit;
 use machine::calendar::{DEFAULT_START, DateTime};
 use machine::cpu::Model;
+use machine::dos::Streams;
 use machine::{Capture, Config, KeySource, Limits};
 
 const HEADLESS_OUTPUT_LIMIT: u64 = 128 << 20;
@@ -19,7 +23,7 @@ const HEADLESS_TIME_LIMIT: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Args)]
 #[command(next_help_heading = "Assembling")]
-pub struct NasmOptions {
+pub struct BuildOptions {
     /// Also look for includes in this folder
     #[arg(short = 'I', value_name = "DIR")]
     include_dirs: Vec<PathBuf>,
@@ -28,8 +32,8 @@ pub struct NasmOptions {
     defines: Vec<String>,
 }
 
-impl NasmOptions {
-    pub fn toolchain(&self) -> assembler::Options {
+impl BuildOptions {
+    pub fn resolve(&self) -> assembler::Options {
         assembler::Options {
             include_dirs: self.include_dirs.clone(),
             defines: self.defines.clone(),
@@ -39,18 +43,18 @@ impl NasmOptions {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Cpu {
+pub enum Processor {
     #[value(name = "8086")]
     I8086,
     #[value(name = "386")]
     I386,
 }
 
-impl From<Cpu> for Model {
-    fn from(cpu: Cpu) -> Self {
+impl From<Processor> for Model {
+    fn from(cpu: Processor) -> Self {
         match cpu {
-            Cpu::I8086 => Self::I8086,
-            Cpu::I386 => Self::I386,
+            Processor::I8086 => Self::I8086,
+            Processor::I386 => Self::I386,
         }
     }
 }
@@ -60,7 +64,7 @@ impl From<Cpu> for Model {
 pub struct MachineOptions {
     /// The processor, in real mode
     #[arg(long, default_value = "386")]
-    cpu: Cpu,
+    cpu: Processor,
     /// Instructions per emulated millisecond; `max` keeps the default clock and drops the pacing
     #[arg(long, value_name = "N|max", default_value = "3000", value_parser = values::speed)]
     speed: Speed,
@@ -114,6 +118,17 @@ impl MachineOptions {
     }
 }
 
+pub fn advice(limit: Limit) -> Option<&'static str> {
+    Some(match limit {
+        Limit::Instructions(_) => "--max-instructions raises the limit",
+        Limit::Time(_) => "--max-time raises the limit",
+        Limit::Output(_) => "--max-output raises the limit",
+        Limit::Work => "--max-time and --max-instructions raise the limit",
+        Limit::Disk(_) => "--max-disk raises the limit",
+        Limit::Files(_) => "--max-files raises the limit",
+    })
+}
+
 #[derive(Args)]
 #[group(multiple = false)]
 #[command(next_help_heading = "Where it runs")]
@@ -130,7 +145,7 @@ struct FrontendOptions {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Moment {
+enum CaptureTime {
     Last,
     BeforeClear,
 }
@@ -146,7 +161,7 @@ struct ResultOptions {
     screenshot: Option<PathBuf>,
     /// Which screen those take: `before-clear` is the last that was not blank
     #[arg(long, value_name = "WHEN", default_value = "last")]
-    capture: Moment,
+    capture: CaptureTime,
     /// Write how the run ended as JSON; `-` is stdout
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
@@ -165,7 +180,7 @@ struct ResultOptions {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum TraceFormat {
+enum TraceStyle {
     Text,
     Jsonl,
 }
@@ -178,7 +193,7 @@ struct TraceOptions {
     trace: Option<PathBuf>,
     /// Text for people, or JSON lines for tools
     #[arg(long, value_name = "FORMAT", default_value = "text")]
-    trace_format: TraceFormat,
+    trace_format: TraceStyle,
     /// Only the service calls
     #[arg(long, requires = "trace")]
     trace_services: bool,
@@ -221,18 +236,23 @@ pub struct RunOptions {
     #[command(flatten)]
     machine: MachineOptions,
     #[command(flatten)]
-    nasm: NasmOptions,
+    build: BuildOptions,
 }
 
 impl RunOptions {
+    /// The folder that is drive C:, if the user named one.
+    pub fn dir(&self) -> Option<&Path> {
+        self.input.dir.as_deref()
+    }
+
     /// With every default filled in.
-    pub fn resolve(self) -> frontend::Options {
+    pub fn resolve(self, target: Target) -> Wishes {
         let InputOptions { keys, stdin, stdout, dir } = self.input;
         let ResultOptions { screen, screenshot, capture, report, audio, record, check, no_check } =
             self.results;
         let check = (check || no_check).then_some(check);
         let capture =
-            if capture == Moment::BeforeClear { Capture::BeforeClear } else { Capture::Last };
+            if capture == CaptureTime::BeforeClear { Capture::BeforeClear } else { Capture::Last };
         let TraceOptions { trace, trace_format, trace_services, trace_routine, trace_range } =
             self.tracing;
         let outputs = Outputs { screen, screenshot, report, audio, stdout, trace, record, capture };
@@ -251,20 +271,25 @@ impl RunOptions {
         config.capture_before_clear = capture == Capture::BeforeClear;
         config.record_sound = outputs.audio.is_some()
             || matches!(frontend, Frontend::Window | Frontend::WindowOrTerminal);
-        let (is_paced, toolchain) = (self.machine.speed.is_paced, self.nasm.toolchain());
-        frontend::Options {
-            frontend,
+        let launch = Launch {
             config,
-            is_paced,
             check,
+            build: self.build.resolve(),
+            root: dir.into(),
+            streams: Streams { stdin: None, redirect_stdout: outputs.stdout.is_some() },
+            advice,
+            ..Launch::new(target)
+        };
+        Wishes {
+            launch,
+            frontend,
+            is_paced: self.machine.speed.is_paced,
             keys,
             stdin,
-            dir,
-            toolchain,
             outputs,
             trace_format: match trace_format {
-                TraceFormat::Text => trace::Format::Text,
-                TraceFormat::Jsonl => trace::Format::JsonLines,
+                TraceStyle::Text => trace::TraceFormat::Text,
+                TraceStyle::Jsonl => trace::TraceFormat::JsonLines,
             },
             trace_filter: trace::Filter {
                 services_only: trace_services,

@@ -6,8 +6,9 @@ use anyhow::{Result, ensure};
 
 use super::options::RunOptions;
 use crate::frontend::{self, Job, messages};
-use crate::games::GAMES;
-use crate::session::{self, Located, Target, exit_code};
+use crate::host::Host;
+use engine::games::GAMES;
+use engine::session::{self, Located, Target};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,24 +32,25 @@ pub fn execute(args: Args) -> Result<u8> {
 
 /// With no file, plays the first bundled game.
 pub fn execute_or_play(args: Args) -> Result<u8> {
-    let options = args.options.resolve();
+    let host = Host::default();
     let located = match &args.files[..] {
         [] => Ok(Located { target: Target::Game(&GAMES[0]), note: None }),
-        names => session::locate(names, options.dir.as_deref()),
+        names => session::locate(&host, names, args.options.dir()),
     };
     let Located { target, note } = match located {
         Ok(located) => located,
         Err(error) => {
-            options.record_failure(&error).iter().for_each(|message| messages::print(message));
-            return Ok(exit_code::ERROR);
+            return Job::new(host, args.options.resolve(Target::Files(args.files)))
+                .map(|job| job.give_up(&error));
         }
     };
-    note.inspect(|note| messages::say(note));
     ensure!(
         !args.watch || matches!(target, Target::Files(_)),
         "a bundled game has no files to watch; `lab86 games --export DIR` writes them out"
     );
-    let job = Job::new(options, target, args.arguments);
-    job.check_outputs()?;
-    Ok(frontend::run(if args.watch { job.watching() } else { job }))
+    let mut wishes = args.options.resolve(target);
+    wishes.launch.arguments = args.arguments;
+    let job = Job::new(host, wishes)?;
+    note.inspect(|note| messages::say(note));
+    Ok(frontend::run(if args.watch { job.restarting_at_saves() } else { job }))
 }

@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use super::options::RunOptions;
 use crate::frontend::{self, Job};
-use crate::session::Target;
+use crate::host::Host;
+use engine::session::Target;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,7 +17,6 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> Result<u8> {
-    let job = Job::new(args.options.resolve(), Target::Shell(args.commands), Vec::new());
-    job.check_outputs()?;
-    Ok(frontend::run(job))
+    let wishes = args.options.resolve(Target::Shell(args.commands));
+    Ok(frontend::run(Job::new(Host::default(), wishes)?))
 }

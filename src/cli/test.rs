@@ -1,17 +1,22 @@
 //! `lab86 test`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::merge::ReportOptions;
-use super::options::{Cpu, NasmOptions};
+use super::merge::{ReportOptions, scratch};
+use super::options::{BuildOptions, Processor};
 use super::values::{self, Speed};
-use crate::scenario::{Options, Plan, Scenario, Shard};
+use crate::host::{GoldenFiles, Host};
+use engine::scenario::{Grading, Plan, Results, Scenario, Shard};
 use machine::Config;
 use machine::calendar::DateTime;
+use rayon::prelude::*;
+
+/// A thread that waits for its cases takes on other work, on top of its stack.
+const STACK_BYTES: usize = 16 << 20;
 
 pub const HELP: &str = "\
 Examples:
@@ -19,7 +24,7 @@ Examples:
   lab86 test game.toml --filter draw --update   rewrite some cases' golden files
   lab86 test spec.toml --program submissions/* --csv marks.csv --html report.html
 
-Exit codes: 0 every case passed, 1 a case failed, 125 a bad scenario or usage";
+Exit codes: 0 every case passed, 1 a case failed, 125 a bad scenario, bad usage or trouble on the host";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,7 +51,7 @@ pub struct Args {
     #[command(flatten)]
     machine: Overrides,
     #[command(flatten)]
-    nasm: NasmOptions,
+    build: BuildOptions,
 }
 
 #[derive(clap::Args)]
@@ -54,7 +59,7 @@ pub struct Args {
 struct Overrides {
     /// The processor, in real mode
     #[arg(long)]
-    cpu: Option<Cpu>,
+    cpu: Option<Processor>,
     /// Instructions per emulated millisecond
     #[arg(long, value_name = "N|max", value_parser = values::speed)]
     speed: Option<Speed>,
@@ -81,25 +86,60 @@ impl Overrides {
 }
 
 pub fn execute(args: Args) -> Result<u8> {
-    args.reports.check(args.scenarios.iter().chain(&args.program))?;
+    let host = Host::default();
     let mut scenarios: Vec<_> =
-        args.scenarios.iter().map(|path| Scenario::load(path)).collect::<Result<_>>()?;
+        args.scenarios.iter().map(|path| load(&host, path)).collect::<Result<_>>()?;
     for case in scenarios.iter_mut().flat_map(|scenario| &mut scenario.cases) {
         args.machine.apply(&mut case.settings.config);
     }
-    let options = Options {
+    scenarios.iter().flat_map(|scenario| &scenario.include).for_each(|folder| host.protect(folder));
+    let goldens = GoldenFiles::new(&host, scenarios.iter().flat_map(Scenario::golden_files));
+    let grading = Grading {
         programs: args.program,
         filters: args.filter,
         shard: args.shard.unwrap_or_default(),
         update: args.update,
         keep_pictures: args.reports.needs_pictures(),
-        toolchain: args.nasm.toolchain(),
+        build: args.build.resolve(),
     };
-    let plan = Plan::new(scenarios, options)?;
+    let plan = Plan::new(&host, &goldens, scenarios, grading)?;
+    plan.programs().for_each(|program| host.protect(program));
+    if args.update && plan.tests_own_programs() {
+        goldens.allow_replacing();
+    }
+    args.reports.check(&host)?;
     // It draws only if stderr is a terminal.
     let bar = ProgressBar::new(plan.case_count() as u64)
         .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} cases, {eta} left")?);
-    let results = plan.run(args.jobs.map_or(0, Into::into), &|| bar.inc(1));
+    let results = grade(&host, &plan, args.jobs.map_or(0, Into::into), &bar);
     bar.finish_and_clear();
-    Ok(args.reports.write(&results?))
+    Ok(args.reports.write(&host, &results?))
+}
+
+fn load(host: &Host, path: &Path) -> Result<Scenario> {
+    ensure!(!path.is_dir(), "{} is a folder; name the .toml files in it", path.display());
+    let bytes = host.read_input(path).with_context(|| format!("cannot read {}", path.display()))?;
+    Scenario::parse(host, path, &bytes)
+}
+
+/// `threads` is 0 for one a core.
+fn grade(host: &Host, plan: &Plan, threads: usize, bar: &ProgressBar) -> Result<Results> {
+    let results = Results::new(plan.header(), scratch()?);
+    let grade_pair = |index| {
+        let cases = plan.cases_of(index);
+        if cases.is_empty() {
+            return Ok(());
+        }
+        let pair = plan.build(index);
+        let cases = cases.into_par_iter().map(|case| plan.run_case(&pair, case));
+        let cases = cases.inspect(|_| bar.inc(1)).collect();
+        host.check_health().context("no marks were written")?;
+        results.add(&plan.suite(pair, cases))
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+    let pool = pool.build().context("cannot start the threads; lower --jobs")?;
+    pool.install(|| {
+        (0..plan.pair_count()).into_par_iter().with_max_len(1).try_for_each(grade_pair)
+    })?;
+    Ok(results)
 }

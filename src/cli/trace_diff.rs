@@ -1,11 +1,12 @@
 //! `lab86 trace-diff`
 
+use std::io::BufReader;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use crate::frontend::messages;
-use crate::trace;
+use crate::host::{self, Host};
+use engine::trace;
 
 const DIFFERENT: u8 = 1;
 
@@ -24,8 +25,13 @@ pub struct Args {
 
 pub fn execute(args: Args) -> Result<u8> {
     let paths = [args.one.as_path(), args.other.as_path()];
-    let Some(difference) = trace::first_difference(paths, args.context.into())? else {
-        messages::write_stdout(b"the traces are the same\n")?;
+    let [one, other] = paths.map(|path| {
+        let file =
+            Host::default().open(path).with_context(|| format!("cannot read {}", path.display()));
+        file.map(|file| (path, BufReader::new(file)))
+    });
+    let Some(difference) = trace::first_difference([one?, other?], args.context.into())? else {
+        host::write_stdout(b"the traces are the same\n")?;
         return Ok(0);
     };
     let mut lines = vec![format!("the traces part at record {}", difference.agreed + 1)];
@@ -35,6 +41,6 @@ pub fn execute(args: Args) -> Result<u8> {
         lines.push(format!("{} {}{end}", sign.repeat(3), path.display()));
         lines.extend(after.iter().map(|line| format!("{sign} {line}")));
     }
-    messages::write_stdout(text::safe_lines(&(lines.join("\n") + "\n")).as_bytes())?;
+    host::write_stdout(text::safe_lines(&(lines.join("\n") + "\n")).as_bytes())?;
     Ok(DIFFERENT)
 }

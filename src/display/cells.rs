@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use engine::screenshot::rgb;
 use machine::devices::vga::{Frame, Vga};
 use text::cp437;
 
@@ -28,11 +29,6 @@ pub struct Grid {
     cell_size: (f32, f32),
     /// The rows of text that are out of sight above.
     hidden_rows: usize,
-}
-
-pub fn rgb(colour: u32) -> [u8; 3] {
-    let [_, red, green, blue] = colour.to_be_bytes();
-    [red, green, blue]
 }
 
 impl Grid {

@@ -3,9 +3,10 @@
 use std::io::{self, IsTerminal};
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
+use crossterm::event::{self, DisableMouseCapture, EnableMouseCapture, Event};
 use crossterm::terminal::{
     self, DisableLineWrap, EnableLineWrap, EnterAlternateScreen, LeaveAlternateScreen,
 };
@@ -39,6 +40,25 @@ impl RawMode {
             cursor::Hide
         )?;
         Ok(taken)
+    }
+}
+
+/// The next key, click or resize, if one comes within `timeout`. A terminal that has hung up is an error.
+pub fn next_event(timeout: Duration) -> io::Result<Option<Event>> {
+    const NAP: Duration = Duration::from_millis(10);
+    let deadline = Instant::now() + timeout;
+    loop {
+        // crossterm would read for ever from a terminal that hung up while it waited.
+        if !io::stdout().is_terminal() {
+            return Err(io::Error::new(io::ErrorKind::BrokenPipe, "the terminal has closed"));
+        }
+        if event::poll(Duration::ZERO)? {
+            return event::read().map(Some);
+        }
+        match deadline.checked_duration_since(Instant::now()) {
+            Some(left) => std::thread::sleep(left.min(NAP)),
+            None => return Ok(None),
+        }
     }
 }
 

@@ -3,9 +3,11 @@
 use std::io::{self, BufRead, IsTerminal, Write};
 
 use super::drawing::DrawingCheck;
-use super::job::{Job, Run};
-use super::{saves, signals};
-use crate::session::{Ending, Progress, exit_code};
+use super::job::Job;
+use super::run::Run;
+use super::saves;
+use crate::host::signals;
+use engine::session::{Ending, Progress, exit_code};
 use machine::keys::Script;
 use text::cp437;
 
@@ -18,7 +20,7 @@ pub fn run(job: &mut Job) -> u8 {
     loop {
         let code = job.start().map_or(exit_code::ERROR, |mut run| run_once(job, &mut run));
         job.print_messages();
-        if !job.is_watching() || code == BROKEN_PIPE {
+        if !job.restarts_at_saves() || code == BROKEN_PIPE {
             return code;
         }
         while !job.was_saved() {
@@ -31,7 +33,7 @@ pub fn run(job: &mut Job) -> u8 {
 }
 
 fn run_once(job: &mut Job, run: &mut Run) -> u8 {
-    let mut stdout = Stdout::new(job.options.outputs.takes_stdout());
+    let mut stdout = Stdout::new(job.wishes.outputs.takes_stdout());
     let mut pipe = KeyPipe::default();
     let mut drawing = DrawingCheck::new(run.session.machine());
     let slice_steps = run.session.machine().timebase().ms(1000).min(MAX_SLICE_STEPS);
@@ -58,7 +60,7 @@ fn run_once(job: &mut Job, run: &mut Run) -> u8 {
         }
     };
     stdout.end_line();
-    let outputs = &job.options.outputs;
+    let outputs = &job.wishes.outputs;
     if outputs.screen.is_none()
         && outputs.screenshot.is_none()
         && drawing.drew_by_other_means(run.session.machine())
@@ -66,7 +68,7 @@ fn run_once(job: &mut Job, run: &mut Run) -> u8 {
         job.say("hint: the program drew on the screen, which stdout does not show; see it with `--screen -` or `--screenshot FILE.png`");
     }
     if let Ending::Waiting = ending {
-        let source = if job.options.stdin.is_some() {
+        let source = if job.wishes.stdin.is_some() {
             "add to the --stdin file, or type keys"
         } else {
             "type more"

@@ -4,11 +4,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::job::{Job, Run};
-use super::pace::Pacer;
-use super::signals;
+use super::job::Job;
+use super::run::Run;
 use crate::display::window::{Command, Event};
-use crate::session::{Ending, Progress, Target, exit_code};
+use crate::host::clock::uptime;
+use crate::host::signals;
+use engine::Pacer;
+use engine::session::{Ending, Progress, Target, exit_code};
 use machine::Machine;
 
 const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
@@ -33,15 +35,23 @@ pub trait Console {
 pub fn run(job: &mut Job, open: impl FnOnce(&str) -> Result<Box<dyn Console>>) -> u8 {
     let run = job.start();
     job.print_messages();
-    if run.is_none() && !job.is_watching() {
+    if run.is_none() && !job.restarts_at_saves() {
         return exit_code::ERROR;
     }
-    let name = title(&job.target);
+    let name = title(&job.wishes.launch.target);
     let code = match open(&name) {
         Ok(console) => {
             let state = if run.is_some() { State::Running } else { State::Failed };
-            Loop { job, console, run, state, name, pacer: Pacer::new(), code: exit_code::ERROR }
-                .run()
+            Loop {
+                job,
+                console,
+                run,
+                state,
+                name,
+                pacer: Pacer::new(uptime()),
+                code: exit_code::ERROR,
+            }
+            .run()
         }
         Err(error) => {
             job.fail(&error);
@@ -115,8 +125,8 @@ impl Loop<'_> {
     fn advance(&mut self) -> Option<Ending> {
         let run = self.run.as_mut().filter(|_| self.state == State::Running)?;
         let (started, timebase) = (Instant::now(), run.session.machine().timebase());
-        let due = timebase.steps(self.pacer.due(started, run.session.machine().elapsed()));
-        let is_free = !self.job.options.is_paced && !self.pacer.is_paused;
+        let due = timebase.steps(self.pacer.due(uptime(), run.session.machine().elapsed()));
+        let is_free = !self.job.wishes.is_paced && !self.pacer.is_paused;
         while started.elapsed() < FRAME {
             let machine = run.session.machine();
             // Even with no pacing, time spent waiting for the user passes at the user's rate.
@@ -139,7 +149,8 @@ impl Loop<'_> {
         self.code = self.job.finish(run, ending);
         let is_worth_reading =
             matches!(ending, Ending::Exit(_)) && !run.session.machine().vga().is_blank();
-        let stays = self.job.is_watching() || is_worth_reading && self.console.takes_screen_away();
+        let stays =
+            self.job.restarts_at_saves() || is_worth_reading && self.console.takes_screen_away();
         self.state = if stays { State::Ended } else { State::Done };
     }
 
@@ -151,7 +162,7 @@ impl Loop<'_> {
             Some(run) => {
                 (self.run, self.state) = (Some(run), State::Running);
                 self.console.reset();
-                self.pacer.restart();
+                self.pacer.restart(uptime());
             }
             None => (self.state, self.code) = (State::Failed, exit_code::ERROR),
         }
@@ -160,7 +171,9 @@ impl Loop<'_> {
     fn present(&mut self) {
         let status = match self.state {
             State::Running | State::Done => self.pacer.status(),
-            State::Ended if self.job.is_watching() => Some("ended: save to run it again".into()),
+            State::Ended if self.job.restarts_at_saves() => {
+                Some("ended: save to run it again".into())
+            }
             State::Ended => Some(format!("ended with code {}: press a key to close", self.code)),
             State::Failed => Some("did not build: see the error".into()),
         };
@@ -190,7 +203,7 @@ impl Loop<'_> {
                     self.job.say(&format!("cannot paste: {error}"));
                 }
             }
-            (Event::AnyKey, None) if !self.job.is_watching() => self.state = State::Done,
+            (Event::AnyKey, None) if !self.job.restarts_at_saves() => self.state = State::Done,
             (Event::Closed, running) => {
                 if running.is_some() {
                     self.end(&Ending::Closed);

@@ -25,12 +25,3 @@ pub fn print(text: &str) {
     // With stderr closed there is no one to tell.
     _ = io::stderr().write_all((text::safe_lines(text) + "\n").as_bytes());
 }
-
-/// Writes to stdout, whose reader may have had enough.
-pub fn write_stdout(bytes: &[u8]) -> io::Result<()> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => result,
-    }
-}

@@ -8,10 +8,9 @@ mod interactive;
 mod job;
 pub mod messages;
 mod outputs;
-mod pace;
 mod recording;
+mod run;
 mod saves;
-pub mod signals;
 mod terminal;
 mod window;
 
@@ -19,10 +18,11 @@ use std::io::{self, IsTerminal};
 
 use anyhow::anyhow;
 
-pub use job::{Job, Options};
-pub use outputs::{Outputs, is_same_file};
+pub use job::{Job, Wishes};
+pub use outputs::Outputs;
 
 use crate::display::window::Window;
+use crate::host::signals;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Frontend {
@@ -48,9 +48,9 @@ impl Frontend {
 
 /// Runs the job to its end, says what needs saying, and gives lab86's exit code.
 pub fn run(mut job: Job) -> u8 {
-    let frontend = job.options.frontend;
+    let frontend = job.wishes.frontend;
     // Left alone, a signal ends the process at once, which is right when there is nothing to save or restore.
-    if frontend != Frontend::Headless || job.options.outputs.paths().next().is_some() {
+    if frontend != Frontend::Headless || job.wishes.outputs.files().next().is_some() {
         signals::catch();
     }
     let code = match frontend {

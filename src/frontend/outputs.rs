@@ -1,17 +1,13 @@
 //! The files that a run leaves: its screen, screenshot and report.
 
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
-use anyhow::{Context, Result};
-
-use super::messages;
-use crate::display::screenshot;
-use crate::session::{Report, Session};
+use anyhow::Result;
+use engine::screenshot;
+use engine::session::{Report, Session};
 use machine::Capture;
 
-/// In place of a file's name.
-const STDOUT: &str = "-";
+use crate::host::{Contents, Host, is_stdout};
 
 #[derive(Clone, Debug)]
 pub struct Outputs {
@@ -33,7 +29,7 @@ impl Outputs {
 
     /// Whether stdout is kept for one of the results.
     pub fn takes_stdout(&self) -> bool {
-        self.results().chain(&self.trace).any(|path| path == Path::new(STDOUT))
+        self.results().chain(&self.trace).any(|path| is_stdout(path))
     }
 
     fn results(&self) -> impl Iterator<Item = &PathBuf> {
@@ -42,50 +38,36 @@ impl Outputs {
 
     /// The file that DOS's standard output goes to, unless that is lab86's own stdout.
     pub fn stdout_file(&self) -> Option<&Path> {
-        self.stdout.as_deref().filter(|&path| path != Path::new(STDOUT))
+        self.stdout.as_deref().filter(|&path| !is_stdout(path))
     }
 
-    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.results().chain(&self.audio).chain(&self.stdout).chain(&self.trace).chain(&self.record)
-    }
-
-    /// Where the trace goes, if one was asked for.
-    pub fn open_trace(&self) -> Result<Option<Box<dyn io::Write>>> {
-        let Some(path) = &self.trace else { return Ok(None) };
-        if path == Path::new(STDOUT) {
-            return Ok(Some(Box::new(io::stdout())));
-        }
-        let file =
-            fs::File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(Some(Box::new(file)))
+    pub fn files(&self) -> impl Iterator<Item = (&Path, Contents)> {
+        let results = self
+            .results()
+            .chain(&self.audio)
+            .chain(&self.trace)
+            .map(|path| (path, Contents::Result));
+        let others = [(&self.stdout, Contents::GuestOutput), (&self.record, Contents::Recording)];
+        let others =
+            others.into_iter().filter_map(|(path, contents)| Some((path.as_ref()?, contents)));
+        results.chain(others).map(|(path, contents)| (path.as_path(), contents))
     }
 
     /// Writes all that it can, and gives the failures.
-    pub fn write(&self, session: &Session, report: &Report) -> Vec<anyhow::Error> {
+    pub fn write(&self, host: &Host, session: &Session, report: &Report) -> Vec<anyhow::Error> {
         let screen = std::cell::LazyCell::new(|| session.machine().screen(self.capture));
-        let written = [
-            write(&self.screen, || Ok(screen.text().into_bytes())),
-            write(&self.screenshot, || Ok(screenshot::encode(&screen.frame())?)),
-            write(&self.report, || Ok((serde_json::to_string_pretty(report)? + "\n").into_bytes())),
+        let write = |path: &Option<PathBuf>, bytes: &dyn Fn() -> Result<Vec<u8>>| {
+            let path = path.as_ref()?;
+            bytes().and_then(|bytes| host.write(path, Contents::Result, &bytes)).err()
+        };
+        let failures = [
+            write(&self.screen, &|| Ok(screen.text().into_bytes())),
+            write(&self.screenshot, &|| Ok(screenshot::encode(&screen.frame())?)),
+            write(
+                &self.report,
+                &|| Ok((serde_json::to_string_pretty(report)? + "\n").into_bytes()),
+            ),
         ];
-        written.into_iter().filter_map(Result::err).collect()
+        failures.into_iter().flatten().collect()
     }
-}
-
-fn write(path: &Option<PathBuf>, contents: impl FnOnce() -> Result<Vec<u8>>) -> Result<()> {
-    let Some(path) = path else { return Ok(()) };
-    let bytes = contents()?;
-    let written = if path == Path::new(STDOUT) {
-        messages::write_stdout(&bytes)
-    } else {
-        fs::write(path, bytes)
-    };
-    written.with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// Whether both name one ordinary file.
-pub fn is_same_file(one: &Path, other: &Path) -> bool {
-    one.is_file()
-        && fs::canonicalize(one)
-            .is_ok_and(|one| fs::canonicalize(other).is_ok_and(|other| one == other))
 }

@@ -9,16 +9,20 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::job::Options;
-use crate::display::screenshot;
-use crate::host::HostDrive;
-use crate::session::{Ending, Program, Setup, Target, folder_of};
+use engine::session::{Ending, Launch, Overlay, Root, Target};
+use engine::{folder_of, screenshot};
 use machine::cpu::Model;
-use machine::dos::MemoryDrive;
+use machine::dos::drive::Cap;
 use machine::keys::SCRIPT_LIMIT;
-use machine::{Capture, Input, KeySource, Machine};
+use machine::{Capture, Config, Input, KeySource, Machine};
 use text::cp437;
 
+use super::job::Wishes;
+use crate::host::{Contents, Host};
+
+const OPENING: &str = "# Recorded by `lab86 run --record`; `lab86 test` replays it.\n";
+/// The last line. A checksum of the rest follows.
+const SEAL: &str = "# Until this file is edited, `--record` may replace it: ";
 const DISK_BYTES: u64 = 64 << 20;
 /// What a replay may take beyond the recorded time, so that a changed program fails and does not hang.
 const SPARE_SECONDS: u64 = 10;
@@ -32,43 +36,35 @@ pub struct Recording {
 }
 
 impl Recording {
-    /// Also makes `setup` one that a test can repeat: what the program writes stays in memory.
-    pub fn start(
-        path: &Path,
-        options: &Options,
-        target: &Target,
-        program: &Program,
-        setup: &mut Setup,
-    ) -> Result<Self> {
+    /// Also makes `launch` one that a test can repeat: what the program writes stays in memory.
+    pub fn start(path: &Path, wishes: &Wishes, launch: &mut Launch) -> Result<Self> {
         let base = fs::canonicalize(folder_of(path))
             .with_context(|| format!("cannot write {}", path.display()))?;
         let relative = |path: &PathBuf| quote(&relative_to(&base, path));
-        let mut head =
-            String::from("# Recorded by `lab86 run --record`; `lab86 test` replays it.\n");
+        let mut head = String::from(OPENING);
         let mut set = |key: &str, value: String| writeln!(head, "{key} = {value}");
-        match target {
+        match &launch.target {
             Target::Game(game) => set("program", quote(&format!("game:{}", game.name)))?,
             Target::Files(files) => set("program", list(files.iter().map(relative)))?,
             Target::Shell(_) => bail!("--record needs a program; put the commands in a .bat file"),
         }
-        if let Some(own_folder) = &program.folder {
-            let host = HostDrive::new(options.dir.as_ref().unwrap_or(own_folder))?;
-            setup.drive = Box::new(MemoryDrive::over(host).with_quota(DISK_BYTES));
-            set("max_disk", DISK_BYTES.to_string())?;
-        }
-        setup.config.capture_before_clear = true;
-        let (config, toolchain) = (&setup.config, &setup.toolchain);
+        launch.overlay = Some(Overlay { files: Vec::new(), quota: DISK_BYTES });
+        set("max_disk", DISK_BYTES.to_string())?;
+        launch.config.limits.disk = Cap::default();
+        launch.config.capture_before_clear = true;
+        let Launch { config, build, root, .. } = &*launch;
+        let dir = if let Root::Folder(dir) = root { Some(dir) } else { None };
         ensure!(
-            options.stdin.as_ref().is_none_or(|path| path.is_file()),
+            wishes.stdin.as_ref().is_none_or(|path| path.is_file()),
             "--record needs --stdin to be a file, which the replay can read again"
         );
         let optional = [
-            ("dir", options.dir.iter().map(relative).collect::<Vec<_>>()),
-            ("include", toolchain.include_dirs.iter().map(relative).collect()),
-            ("defines", toolchain.defines.iter().map(|it| quote(it)).collect()),
-            ("args", setup.arguments.iter().map(|it| quote(it)).collect()),
-            ("stdin.from", options.stdin.iter().map(relative).collect()),
-            ("redirect_stdout", options.outputs.stdout.iter().map(|_| "true".into()).collect()),
+            ("dir", dir.into_iter().map(relative).collect::<Vec<_>>()),
+            ("include", build.include_dirs.iter().map(relative).collect()),
+            ("defines", build.defines.iter().map(|it| quote(it)).collect()),
+            ("args", launch.arguments.iter().map(|it| quote(it)).collect()),
+            ("stdin.from", wishes.stdin.iter().map(relative).collect()),
+            ("redirect_stdout", wishes.outputs.stdout.iter().map(|_| "true".into()).collect()),
         ];
         for (key, values) in optional.into_iter().filter(|(_, values)| !values.is_empty()) {
             set(key, list(values.into_iter()))?;
@@ -77,7 +73,7 @@ impl Recording {
         set("speed", config.speed.to_string())?;
         set("date", quote(&config.start.to_string()))?;
         head += "capture = \"before-clear\"\n\n[[case]]\nname = \"as recorded\"\n";
-        if let Some(keys) = &options.keys {
+        if let Some(keys) = &wishes.keys {
             writeln!(head, "keys = {}", quote(keys))?;
         }
         Ok(Self { path: path.to_owned(), head, events: String::new() })
@@ -106,9 +102,15 @@ impl Recording {
     }
 
     /// Writes the scenario, which expects the run to end as it did.
-    pub fn finish(mut self, options: &Options, machine: &Machine, ending: &Ending) -> Result<()> {
+    pub fn finish(
+        mut self,
+        host: &Host,
+        config: &Config,
+        machine: &Machine,
+        ending: &Ending,
+    ) -> Result<()> {
         let mut text = std::mem::take(&mut self.head);
-        let limits = options.config.limits;
+        let limits = config.limits;
         let max_time = match ending {
             Ending::Error(_) => bail!("a run that failed is not recorded"),
             Ending::Limit(_) => limits.time.unwrap_or_default().as_secs_f64(),
@@ -128,16 +130,64 @@ impl Recording {
         let rows = screen.text().replace('\\', "\\\\").replace('"', "\\\"");
         writeln!(text, "expect.screen.equals = \"\"\"\n{rows}\"\"\"")?;
         if !screen.vga.registers.is_text() {
-            let picture = self.path.with_extension("golden.png");
-            fs::write(&picture, screenshot::encode(&screen.frame())?)?;
+            let picture = self.free_picture();
+            host.write(&picture, Contents::Result, &screenshot::encode(&screen.frame())?)?;
             let name = picture.file_name().unwrap_or_default().to_string_lossy();
             writeln!(text, "expect.golden.screenshot = {}", quote(&name))?;
         }
-        if options.config.keys == KeySource::Live || !self.events.is_empty() {
+        if config.keys == KeySource::Live || !self.events.is_empty() {
             writeln!(text, "input = [\n{}]", self.events)?;
         }
-        Ok(fs::write(&self.path, text)?)
+        writeln!(text, "{SEAL}{}", checksum(&text))?;
+        check_replaceable(&self.path)?;
+        host.write(&self.path, Contents::Recording, text.as_bytes())
     }
+
+    /// Where the screenshot goes: over the one of the recording that this replaces, or else in a new file.
+    fn free_picture(&self) -> PathBuf {
+        let old = old_text(&self.path).unwrap_or_default();
+        let is_free = |picture: &PathBuf| {
+            picture.symlink_metadata().is_err()
+                || old.contains(&quote(&picture.file_name().unwrap_or_default().to_string_lossy()))
+        };
+        let numbered = (2..).map(|number: u64| format!("{number}.golden.png"));
+        let mut pictures = ["golden.png".to_owned()]
+            .into_iter()
+            .chain(numbered)
+            .map(|ending| self.path.with_extension(ending));
+        pictures.find(is_free).unwrap_or_default()
+    }
+}
+
+/// Refuses a file that holds anything but a recording as it was written. One from before they were
+/// sealed is known by its opening and its one case.
+pub fn check_replaceable(path: &Path) -> Result<()> {
+    let old = old_text(path)?;
+    let is_unedited = match old.split_once(SEAL) {
+        Some((sealed, sum)) => sum.trim_end() == checksum(sealed),
+        None => old.matches("[[case]]").count() == 1,
+    };
+    ensure!(
+        old.is_empty() || old.starts_with(OPENING) && is_unedited,
+        "{} is not a recording as --record left it; name another file to write, or delete it first",
+        path.display()
+    );
+    Ok(())
+}
+
+/// Nothing, unless there is a regular file.
+fn old_text(path: &Path) -> Result<String> {
+    let read = || engine::read_whole(fs::File::open(path)?);
+    let bytes = path
+        .is_file()
+        .then(read)
+        .transpose()
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(text::decode(&text::normalise(&bytes.unwrap_or_default())))
+}
+
+fn checksum(text: &str) -> String {
+    format!("{:08x}", crc32fast::hash(text.as_bytes()))
 }
 
 /// All that is piped to lab86, as a key script. A replay has its keys from the start, so the

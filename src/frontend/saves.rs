@@ -5,8 +5,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::session;
-
 pub const INTERVAL: Duration = Duration::from_millis(100);
 
 /// When a file was written and its size, if it is there.
@@ -34,11 +32,11 @@ impl SaveDetector {
         }
     }
 
-    /// A build that fails does not say what it read, so any source nearby may hold the cure.
+    /// A build that fails may not have read all that it needs, so any source nearby may hold the cure.
     pub fn add_sources_in(&mut self, folder: &Path) {
         let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         self.add(
-            files.filter(|file| matches!(session::extension(file).as_str(), "asm" | "inc" | "mac")),
+            files.filter(|file| matches!(engine::extension(file).as_str(), "asm" | "inc" | "mac")),
         );
     }
 

@@ -1,7 +1,6 @@
 //! The window as a console, with its sound, clipboard and screenshots.
 
-use std::fs::File;
-use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -9,8 +8,8 @@ use anyhow::{Result, ensure};
 use super::interactive::Console;
 use super::messages;
 use crate::audio::Player;
-use crate::display::screenshot;
 use crate::display::window::{Event, Window};
+use engine::screenshot;
 use machine::Machine;
 use machine::devices::vga::FrameStamp;
 
@@ -78,12 +77,8 @@ pub fn clipboard_text() -> Result<String> {
 /// Writes the first free `lab86-N.png` in the current folder, and gives its name.
 pub fn save_screenshot(machine: &Machine) -> Result<String> {
     let png = screenshot::encode(&machine.vga().frame(Duration::ZERO))?;
-    let mut number = 1;
-    loop {
-        let name = format!("lab86-{number}.png");
-        match File::create_new(&name) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
-            file => return Ok(file?.write_all(&png).map(|()| name)?),
-        }
-    }
+    let mut names = (1..).map(|number: u64| PathBuf::from(format!("lab86-{number}.png")));
+    let name = names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default();
+    crate::host::create_all(&[(name.clone(), png)])?;
+    Ok(name.display().to_string())
 }

@@ -1,6 +1,7 @@
 //! The host's clock and time zone.
 
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use jiff::tz::TimeZone;
 use machine::calendar::DateTime;
@@ -8,6 +9,12 @@ use machine::calendar::DateTime;
 /// What the host's clock shows.
 pub fn now() -> DateTime {
     zone().to_datetime(jiff::Timestamp::now())
+}
+
+/// Since the first call.
+pub fn uptime() -> Duration {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed()
 }
 
 /// The host's time zone, for the dates of its files and the start of a live run.

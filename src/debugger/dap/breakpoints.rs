@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Adapter, memory, parse};
-use crate::debugger::breakpoints::{Access, Breakpoint, Trigger};
-use crate::debugger::place::{Block, Place};
+use engine::debugger::{Block, Place};
+use engine::debugger::{Breakpoint, Trigger, WatchedAccess};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Group {
@@ -48,7 +48,7 @@ struct Wanted {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Arguments {
+pub struct WantedBreakpoints {
     source: Value,
     breakpoints: Vec<Wanted>,
     /// The older form of `breakpoints`.
@@ -66,7 +66,10 @@ pub struct DataInfo {
 }
 
 impl Adapter {
-    pub(super) fn set_line_breakpoints(&mut self, mut arguments: Arguments) -> Result<Value> {
+    pub(super) fn set_line_breakpoints(
+        &mut self,
+        mut arguments: WantedBreakpoints,
+    ) -> Result<Value> {
         let path: PathBuf = parse(&arguments.source["path"]).context("the source needs a path")?;
         if arguments.breakpoints.is_empty() {
             let on_line = |&line: &u32| Wanted { line, ..Wanted::default() };
@@ -74,7 +77,7 @@ impl Adapter {
         }
         // An editor sends the breakpoints of all its files, so a namesake elsewhere must not count.
         let real_path = path.canonicalize().unwrap_or_else(|_| path.clone());
-        let files = self.debugger.symbols.map.files();
+        let files = self.debugger.files();
         let file = files
             .iter()
             .position(|file| file.path == real_path || path.as_os_str() == &file.name[..]);
@@ -82,19 +85,25 @@ impl Adapter {
             let file = file.context("this file is not part of the program")?;
             let line = wanted.line.saturating_add(adapter.client.line_bias());
             let (line, addresses) = adapter.debugger.code_from_line(file, line)?;
-            let name = format!("{}:{line}", adapter.debugger.symbols.map.files()[file].name);
+            let name = format!("{}:{line}", adapter.debugger.files()[file].name);
             Ok(Breakpoint::new(name, Trigger::Code(addresses)))
         })
     }
 
     /// A name is anything that the `break` command takes, so a service too.
-    pub(super) fn set_function_breakpoints(&mut self, arguments: Arguments) -> Result<Value> {
+    pub(super) fn set_function_breakpoints(
+        &mut self,
+        arguments: WantedBreakpoints,
+    ) -> Result<Value> {
         self.replace(Group::Functions, &arguments.breakpoints, |adapter, wanted| {
             adapter.debugger.breakpoint(&wanted.name)
         })
     }
 
-    pub(super) fn set_instruction_breakpoints(&mut self, arguments: Arguments) -> Result<Value> {
+    pub(super) fn set_instruction_breakpoints(
+        &mut self,
+        arguments: WantedBreakpoints,
+    ) -> Result<Value> {
         self.replace(Group::Instructions, &arguments.breakpoints, |_, wanted| {
             let address = memory::address(&wanted.instruction_reference, wanted.offset)?;
             Ok(Breakpoint::new(memory::reference(address), Trigger::Code(vec![address])))
@@ -105,7 +114,7 @@ impl Adapter {
     pub(super) fn data_breakpoint_info(&self, info: DataInfo) -> Result<Value> {
         let place = match info.variables_reference {
             _ if info.as_address => memory::address(&info.name, 0)
-                .map(|address| Place::Memory(Block::single(self.far(address), 1))),
+                .map(|address| Place::Memory(Block::single(self.debugger.far(address), 1))),
             Some(reference @ 1..) => self.member(reference, &info.name),
             _ => self.debugger.place(&info.name),
         };
@@ -123,18 +132,18 @@ impl Adapter {
         })
     }
 
-    pub(super) fn set_data_breakpoints(&mut self, arguments: Arguments) -> Result<Value> {
+    pub(super) fn set_data_breakpoints(&mut self, arguments: WantedBreakpoints) -> Result<Value> {
         self.replace(Group::Data, &arguments.breakpoints, |adapter, wanted| {
             let [start, length, name] = wanted.data_id.splitn(3, ' ').collect::<Vec<_>>()[..]
             else {
                 bail!("this dataId is not one that dataBreakpointInfo gave");
             };
-            let at = adapter.far(memory::address(start, 0)?);
+            let at = adapter.debugger.far(memory::address(start, 0)?);
             let block = Block { at, element: 1, length: length.parse()? };
             let access = match wanted.access_type.as_deref() {
-                Some("read") => Access::Read,
-                Some("readWrite") => Access::Any,
-                _ => Access::Write,
+                Some("read") => WatchedAccess::Read,
+                Some("readWrite") => WatchedAccess::Any,
+                _ => WatchedAccess::Write,
             };
             Ok(Breakpoint::new(name, Trigger::Memory(block.range(), access)))
         })
@@ -147,7 +156,7 @@ impl Adapter {
         make: impl Fn(&Self, &Wanted) -> Result<Breakpoint>,
     ) -> Result<Value> {
         let old = self.groups.0.remove(&group).unwrap_or_default();
-        self.debugger.breakpoints.remove(|breakpoint| old.contains(&breakpoint.id));
+        self.debugger.remove_breakpoints(|breakpoint| old.contains(&breakpoint.id));
         let (mut ids, mut answers) = (Vec::new(), Vec::new());
         for wanted in list {
             let added = make(self, wanted).and_then(|breakpoint| self.add(breakpoint, wanted));
@@ -174,7 +183,7 @@ impl Adapter {
         }
         let condition = wanted.condition.as_deref().unwrap_or_default();
         let breakpoint = self.debugger.with_condition(breakpoint, condition)?;
-        let id = self.debugger.breakpoints.add(breakpoint)?;
+        let id = self.debugger.add_breakpoint(breakpoint)?;
         answer["id"] = id.into();
         Ok((id, answer))
     }

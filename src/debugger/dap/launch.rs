@@ -8,10 +8,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Adapter, Client, parse};
-use crate::debugger::viewer::{Pace, Viewer};
-use crate::debugger::{Debugger, Launch};
+use crate::debugger::viewer::{self, Viewer};
+use crate::host::{self, Host};
+use engine::debugger::Debugger;
+use engine::session::{self, Launch, Located};
 use machine::cpu::Model;
-use machine::{Config, DEFAULT_SPEED, KeySource, MAX_SPEED};
+use machine::keys::Script;
+use machine::{Config, DEFAULT_SPEED, KeySource, Limit, Limits, MAX_SPEED};
 
 pub fn capabilities() -> Value {
     json!({
@@ -36,7 +39,7 @@ pub fn capabilities() -> Value {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Options {
+pub struct Configuration {
     program: Option<PathBuf>,
     modules: Vec<PathBuf>,
     args: Vec<String>,
@@ -50,14 +53,17 @@ pub struct Options {
     include_dirs: Vec<PathBuf>,
     defines: Vec<String>,
     check: Option<bool>,
+    max_disk: Option<u64>,
+    max_files: Option<u64>,
     window: bool,
     pub no_debug: bool,
     pub stop_on_entry: bool,
     pub stop_on_exit: bool,
 }
 
-impl Options {
-    fn resolve(&self) -> Result<Launch> {
+impl Configuration {
+    /// With a note for the user, if there is one.
+    fn resolve(&self, host: &Host) -> Result<(Launch, Option<String>)> {
         let program =
             self.program.as_ref().context("the launch configuration needs a `program`")?;
         let model = match self.cpu.to_string().trim_matches('"') {
@@ -67,31 +73,56 @@ impl Options {
         };
         let speed = self.speed.map_or(DEFAULT_SPEED, NonZeroU32::get);
         ensure!(speed <= MAX_SPEED, "`speed` is at most {MAX_SPEED}");
-        let start = crate::host::clock::now();
+        let start = host::clock::now();
         let path = |path: &PathBuf| self.cwd.join(path);
-        Ok(Launch {
-            files: [program].into_iter().chain(&self.modules).map(path).collect(),
+        let files: Vec<_> = [program].into_iter().chain(&self.modules).map(path).collect();
+        let dir = self.dir.as_ref().map(path);
+        let Located { target, note } = session::locate(host, &files, dir.as_deref())?;
+        let limits =
+            Limits { disk: host::disk_cap(self.max_disk, self.max_files), ..Limits::default() };
+        let launch = Launch {
             arguments: self.args.clone(),
-            keys: self.keys.clone(),
-            dir: self.dir.as_ref().map(path),
+            keys: Script::parse(self.keys.as_deref().unwrap_or_default()).context("keys")?,
+            root: dir.into(),
             check: if self.no_debug { Some(false) } else { self.check },
-            config: Config { model, speed, start, keys: KeySource::Live, ..Config::default() },
-            toolchain: assembler::Options {
+            config: Config {
+                model,
+                speed,
+                start,
+                limits,
+                keys: KeySource::Live,
+                ..Config::default()
+            },
+            build: assembler::Options {
                 include_dirs: self.include_dirs.iter().map(path).collect(),
                 defines: self.defines.clone(),
                 ..nasm::options()
             },
-        })
+            advice,
+            ..Launch::new(target)
+        };
+        Ok((launch, note))
+    }
+}
+
+fn advice(limit: Limit) -> Option<&'static str> {
+    match limit {
+        Limit::Disk(_) => Some("`maxDisk` in the launch configuration raises the limit"),
+        Limit::Files(_) => Some("`maxFiles` in the launch configuration raises the limit"),
+        _ => None,
     }
 }
 
 impl Adapter {
     pub(super) fn launch(arguments: &Value, client: Client) -> Result<Self> {
-        let options: Options = parse(arguments)?;
-        let debugger = Debugger::launch(&options.resolve()?)?;
+        let options: Configuration = parse(arguments)?;
+        let host = Host::default();
+        let (launch, note) = options.resolve(&host)?;
+        let debugger = Debugger::launch(&host, &launch)?;
+        let notes: Vec<_> = note.into_iter().chain(debugger.notes().to_vec()).collect();
         let viewer = options.window.then(|| Viewer::open(&debugger)).transpose()?;
         let mut adapter = Self {
-            window: viewer.map(|viewer| (viewer, Pace::new(&debugger))),
+            window: viewer.map(|viewer| (viewer, viewer::pacer_for(&debugger))),
             debugger,
             client,
             options,
@@ -101,7 +132,7 @@ impl Adapter {
             ending: None,
             has_ended: false,
         };
-        adapter.debugger.notes.clone().iter().for_each(|note| adapter.tell("stderr", note));
+        notes.iter().for_each(|note| adapter.tell("stderr", note));
         Ok(adapter)
     }
 }

@@ -7,16 +7,15 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Adapter;
-use crate::debugger::expression;
-use crate::debugger::place::far_address;
-use machine::memory::{Far, Linear, MEGABYTE};
+use engine::debugger;
+use machine::memory::{Linear, MEGABYTE};
 
 /// The most instructions in one answer, and the furthest that they may start from the reference.
 const MAX_INSTRUCTIONS: u64 = 10_000;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Arguments {
+pub struct MemoryRange {
     memory_reference: String,
     #[serde(default)]
     offset: i64,
@@ -35,7 +34,7 @@ pub fn reference(address: Linear) -> String {
 }
 
 fn unbounded_address(reference: &str, offset: i64) -> Result<i64> {
-    let base = expression::number(reference);
+    let base = debugger::number(reference);
     Ok(base
         .with_context(|| format!("`{reference}` is not a memory reference"))?
         .saturating_add(offset))
@@ -47,21 +46,11 @@ pub fn address(reference: &str, offset: i64) -> Result<Linear> {
 }
 
 impl Adapter {
-    /// In the code segment if it is there, as jumps' targets are offsets in that.
-    pub(super) fn far(&self, address: Linear) -> Far {
-        let segment = self.debugger.position().segment;
-        match address.checked_sub(Far::new(segment, 0).linear()).map(u16::try_from) {
-            Some(Ok(offset)) => Far::new(segment, offset),
-            _ => far_address(&self.debugger.symbols, address),
-        }
-    }
-
-    pub(super) fn read_memory(&self, arguments: Arguments) -> Result<Value> {
+    pub(super) fn read_memory(&self, arguments: MemoryRange) -> Result<Value> {
         let start = unbounded_address(&arguments.memory_reference, arguments.offset)?;
         let first = Linear::try_from(start).unwrap_or(MEGABYTE);
-        let scope = self.debugger.scope();
         let addresses = (first..MEGABYTE).take(arguments.count.min(MEGABYTE.into()) as usize);
-        let bytes: Vec<u8> = addresses.map(|address| scope.byte(address)).collect();
+        let bytes: Vec<u8> = addresses.map(|address| self.debugger.byte(address)).collect();
         Ok(json!({
             "address": reference(first),
             "unreadableBytes": arguments.count - bytes.len() as u64,
@@ -69,7 +58,7 @@ impl Adapter {
         }))
     }
 
-    pub(super) fn write_memory(&mut self, arguments: Arguments) -> Result<Value> {
+    pub(super) fn write_memory(&mut self, arguments: MemoryRange) -> Result<Value> {
         let start = address(&arguments.memory_reference, arguments.offset)?;
         let bytes = BASE64_STANDARD.decode(&arguments.data).context("the data is not base64")?;
         let length = bytes.len();
@@ -77,13 +66,13 @@ impl Adapter {
         Ok(json!({"bytesWritten": length}))
     }
 
-    pub(super) fn disassemble(&self, arguments: Arguments) -> Result<Value> {
-        let Arguments { instruction_offset: skip, instruction_count: count, .. } = arguments;
+    pub(super) fn disassemble(&self, arguments: MemoryRange) -> Result<Value> {
+        let MemoryRange { instruction_offset: skip, instruction_count: count, .. } = arguments;
         ensure!(
             count.max(skip.unsigned_abs()) <= MAX_INSTRUCTIONS,
             "the limit is {MAX_INSTRUCTIONS} instructions"
         );
-        let at = self.far(address(&arguments.memory_reference, arguments.offset)?);
+        let at = self.debugger.far(address(&arguments.memory_reference, arguments.offset)?);
         let wanted_before = skip.min(0).unsigned_abs() as usize;
         let before = self.debugger.instructions_before(at, wanted_before);
         let first = *before.first().unwrap_or(&at);
@@ -100,7 +89,7 @@ impl Adapter {
                 "instructionBytes": line.bytes,
                 "instruction": line.text,
             });
-            if let Some(label) = self.debugger.symbols.label_at(address) {
+            if let Some(label) = self.debugger.label_at(address) {
                 entry["symbol"] = label.into();
             }
             self.add_source(&mut entry, "location", address);

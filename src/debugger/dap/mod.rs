@@ -16,10 +16,11 @@ use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Debugger;
-use super::motion::Direction::{Backward, Forward};
-use super::motion::Goal;
-use super::viewer::{Pace, Viewer};
+use super::viewer::Viewer;
+use engine::Pacer;
+use engine::debugger::Debugger;
+use engine::debugger::Direction::{Backward, Forward};
+use engine::debugger::Goal;
 use wire::{Request, Sender};
 
 /// The machine is the one thread.
@@ -94,7 +95,7 @@ impl Client {
 struct Adapter {
     debugger: Debugger,
     client: Client,
-    options: launch::Options,
+    options: launch::Configuration,
     /// To be sent after the response in hand.
     events: Vec<(&'static str, Value)>,
     /// The breakpoints of each request that replaces its own.
@@ -103,7 +104,7 @@ struct Adapter {
     ending: Option<(u64, u8)>,
     /// Whether the client has been told that the program is over.
     has_ended: bool,
-    window: Option<(Viewer, Pace)>,
+    window: Option<(Viewer, Pacer)>,
 }
 
 impl Server {
@@ -128,7 +129,7 @@ impl Server {
                 }
             }
             "threads" => {
-                let name = self.adapter.as_ref().map_or("lab86", |it| &it.debugger.name);
+                let name = self.adapter.as_ref().map_or("lab86", |it| &it.debugger.name());
                 return Ok(json!({"threads": [{"id": THREAD, "name": name}]}));
             }
             "disconnect" => self.is_done = true,

@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::{Adapter, THREAD};
-use crate::debugger::motion::{Direction, Goal, Halt, Stride};
-use crate::debugger::viewer::{Pace, Request};
+use crate::debugger::viewer::{self, Gesture};
+use engine::debugger::{Direction, Goal, Halt, Stride};
 use text::cp437;
 
 const FRAME: Duration = Duration::from_millis(10);
@@ -50,7 +50,7 @@ impl Adapter {
     /// For a motion that has just begun.
     pub(super) fn set_out(&mut self) {
         if let Some((_, pace)) = &mut self.window {
-            *pace = Pace::new(&self.debugger);
+            *pace = viewer::pacer_for(&self.debugger);
         }
         if !self.debugger.is_moving_forward() {
             self.ending = None;
@@ -76,10 +76,10 @@ impl Adapter {
     pub(super) fn work(&mut self) {
         let mut limit = u64::MAX;
         if let Some((viewer, pace)) = &mut self.window {
-            limit = pace.limit(&self.debugger);
+            limit = viewer::limit(pace, &self.debugger);
             match viewer.serve(&mut self.debugger) {
-                Some(Request::Pause) => _ = self.pause(),
-                Some(Request::Close) => self.window = None,
+                Some(Gesture::Pause) => _ = self.pause(),
+                Some(Gesture::Close) => self.window = None,
                 None => {}
             }
         }
@@ -101,8 +101,7 @@ impl Adapter {
             b'\n' | b'\t' => Some(char::from(byte)),
             _ => Some(cp437::to_char(byte)),
         };
-        let text: String =
-            self.debugger.history.take_output().into_iter().filter_map(shown).collect();
+        let text: String = self.debugger.take_output().into_iter().filter_map(shown).collect();
         if !text.is_empty() {
             self.events.push(("output", json!({"category": "stdout", "output": text})));
         }

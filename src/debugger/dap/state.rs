@@ -5,12 +5,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Adapter, THREAD, memory};
-use crate::debugger::Debugger;
-use crate::debugger::commands::split_word;
-use crate::debugger::place::{Block, FLAGS, Place, Register};
+use engine::debugger::Debugger;
+use engine::debugger::split_word;
+use engine::debugger::{Block, FLAGS, Place, Register};
 use machine::Capture;
 use machine::cpu::{Model, Reg};
-use machine::memory::{Far, Linear};
+use machine::memory::Linear;
 
 // The references of the scopes. That of an array is FIRST_ARRAY plus its place among the variables.
 const REGISTERS: u64 = 1;
@@ -59,8 +59,8 @@ pub struct Question {
 impl Adapter {
     /// Adds the line of `address`, if it has one, and its file under `key`.
     pub(super) fn add_source(&self, object: &mut Value, key: &str, address: Linear) {
-        if let Some(span) = self.debugger.symbols.span(address) {
-            let file = self.debugger.symbols.map.file_of(span);
+        if let Some(span) = self.debugger.line_at(address) {
+            let file = &self.debugger.files()[span.file];
             object[key] = json!({"name": file.name, "path": file.path.to_string_lossy()});
             object["line"] = span.line.saturating_sub(self.client.line_bias()).into();
         }
@@ -69,7 +69,7 @@ impl Adapter {
     pub(super) fn stack_trace(&self, page: Page) -> Result<Value> {
         let frames = page.of(self.debugger.activations().enumerate()).map(|(depth, activation)| {
             let address = activation.at.linear();
-            let has_source = self.debugger.symbols.span(address).is_some();
+            let has_source = self.debugger.line_at(address).is_some();
             let mut frame = json!({
                 "id": depth + 1,
                 "name": activation.name,
@@ -99,7 +99,7 @@ impl Adapter {
         let debugger = &self.debugger;
         let named = |register: Register| (register.name(), Place::Register(register));
         Ok(match reference {
-            REGISTERS => registers(debugger.cpu().model).map(named).collect(),
+            REGISTERS => registers(debugger.machine().cpu().model).map(named).collect(),
             FLAG_BITS => (0..FLAGS.len()).map(Register::Flag).map(named).collect(),
             VARIABLES => {
                 debugger.variables().map(|(name, it)| (name.into(), Place::Memory(it))).collect()
@@ -160,7 +160,7 @@ impl Adapter {
                 }
                 Some(block.at)
             }
-            Some(Place::Register(register)) => self.pointed_at(register),
+            Some(Place::Register(register)) => self.debugger.pointed_at(register),
             None => None,
         };
         if let Some(at) = at {
@@ -172,19 +172,6 @@ impl Adapter {
     fn array_reference(&self, block: Block) -> Option<u64> {
         let mut variables = (block.count() > 1).then(|| self.debugger.variables())?;
         variables.position(|(_, own)| own == block).map(|index| FIRST_ARRAY + index as u64)
-    }
-
-    /// Where a register leads, in the segment that it is most used with.
-    fn pointed_at(&self, register: Register) -> Option<Far> {
-        let regs = &self.debugger.cpu().regs;
-        match register {
-            Register::Ip => Some(regs.cs_ip()),
-            Register::Word(reg @ (Reg::Sp | Reg::Bp)) => Some(regs.far(Reg::Ss, reg)),
-            Register::Word(Reg::Di) => Some(regs.far(Reg::Es, Reg::Di)),
-            Register::Word(reg) if Reg::SEGMENTS.contains(&reg) => Some(regs.far(reg, Reg::Zero)),
-            Register::Word(reg) => Some(regs.far(Reg::Ds, reg)),
-            _ => None,
-        }
     }
 
     pub(super) fn set_variable(&mut self, assignment: Assignment) -> Result<Value> {

@@ -5,9 +5,9 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::theme;
-use crate::debugger::Debugger;
-use crate::debugger::breakpoints::Trigger;
-use crate::debugger::place::Register;
+use engine::debugger::Debugger;
+use engine::debugger::Register;
+use engine::debugger::Trigger;
 use machine::memory::{Far, Linear};
 use text::printable;
 
@@ -40,8 +40,7 @@ impl Listing {
     }
 
     pub fn show(&mut self, debugger: &Debugger, at: Far) {
-        self.cursor = match debugger.symbols.span(at.linear()).filter(|_| !self.prefers_disassembly)
-        {
+        self.cursor = match debugger.line_at(at.linear()).filter(|_| !self.prefers_disassembly) {
             Some(span) => Cursor::Source { file: span.file, line: span.line },
             None => Cursor::Instruction(at),
         };
@@ -54,7 +53,7 @@ impl Listing {
 
     pub fn next_file(&mut self, debugger: &Debugger) {
         let next = if let Cursor::Source { file, .. } = self.cursor { file + 1 } else { 0 };
-        if let Some(file) = next.checked_rem(debugger.symbols.map.files().len()) {
+        if let Some(file) = next.checked_rem(debugger.files().len()) {
             self.cursor = Cursor::Source { file, line: 1 };
         }
     }
@@ -63,7 +62,7 @@ impl Listing {
         let leap = rows.unsigned_abs().min(MAX_LEAP);
         match &mut self.cursor {
             Cursor::Source { file, line } => {
-                let last = debugger.symbols.map.files()[*file].text.lines().count().max(1);
+                let last = debugger.files()[*file].text.lines().count().max(1);
                 *line = (*line as usize).saturating_add_signed(rows).clamp(1, last) as u32;
             }
             Cursor::Instruction(at) if rows < 0 => {
@@ -84,7 +83,7 @@ impl Listing {
         Ok(match self.cursor {
             Cursor::Source { file, line } => {
                 let (line, addresses) = debugger.code_from_line(file, line)?;
-                (format!("{}:{line}", debugger.symbols.map.files()[file].name), addresses)
+                (format!("{}:{line}", debugger.files()[file].name), addresses)
             }
             Cursor::Instruction(at) => {
                 (format!("0x{:04X}:0x{:04X}", at.segment, at.offset), vec![at.linear()])
@@ -94,7 +93,7 @@ impl Listing {
 
     pub fn title(&self, debugger: &Debugger) -> String {
         match self.cursor {
-            Cursor::Source { file, .. } => printable(&debugger.symbols.map.files()[file].name, 60),
+            Cursor::Source { file, .. } => printable(&debugger.files()[file].name, 60),
             Cursor::Instruction(_) => "Disassembly".into(),
         }
     }
@@ -121,16 +120,16 @@ impl Listing {
         self.top = self.top.max((cursor + margin + 1).saturating_sub(height)).max(1);
 
         let line_of = |address| {
-            debugger.symbols.span(address).filter(|span| span.file == file).map(|span| span.line)
+            debugger.line_at(address).filter(|span| span.file == file).map(|span| span.line)
         };
-        let addresses = debugger.breakpoints.list.iter().flat_map(|point| match &point.trigger {
+        let addresses = debugger.breakpoints().iter().flat_map(|point| match &point.trigger {
             Trigger::Code(addresses) => &addresses[..],
             _ => &[],
         });
         let breakpoints: Vec<_> = addresses.filter_map(|&address| line_of(address)).collect();
         let row = |number| {
             Some(Row {
-                text: debugger.symbols.map.files()[file].line(number)?.into(),
+                text: debugger.files()[file].line(number)?.into(),
                 gutter: format!("{number:>4}"),
                 has_breakpoint: breakpoints.contains(&number),
                 is_current: current(debugger).and_then(line_of) == Some(number),
@@ -149,11 +148,11 @@ fn disassembly(debugger: &Debugger, cursor: Far, height: usize) -> Vec<Row> {
     let first = *debugger.instructions_before(cursor, height / 3).first().unwrap_or(&cursor);
     let rows = debugger.disassemble(first).take(height).map(|line| {
         let address = line.at.linear();
-        let label = debugger.symbols.label_at(address).map(|label| format!("  {label}"));
+        let label = debugger.label_at(address).map(|label| format!("  {label}"));
         Row {
             text: format!(" {:<28} ; {}{}", line.text, line.bytes, label.unwrap_or_default()),
             gutter: line.at.to_string(),
-            has_breakpoint: debugger.breakpoints.list.iter().any(|point| point.is_at(address)),
+            has_breakpoint: debugger.breakpoints().iter().any(|point| point.is_at(address)),
             is_current: current(debugger) == Some(address),
             is_selected: line.at == cursor,
         }

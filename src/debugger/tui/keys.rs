@@ -5,11 +5,10 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::panes::MEMORY_COLUMNS;
 use super::{App, Pane, Tone};
-use crate::debugger::breakpoints::{Breakpoint, Trigger};
-use crate::debugger::commands::split_word;
-use crate::debugger::history::Change;
-use crate::debugger::motion::{Direction, Goal, Stride};
 use crate::display::terminal_keys;
+use engine::debugger::split_word;
+use engine::debugger::{Breakpoint, Trigger};
+use engine::debugger::{Direction, Goal, Stride};
 use machine::memory::Far;
 
 const PAGE: isize = 12;
@@ -64,7 +63,7 @@ impl App {
             self.pause();
         } else if self.keys_go_to_program() {
             let inputs = terminal_keys::keystroke(key).into_iter().flat_map(|key| key.inputs());
-            inputs.for_each(|input| self.debugger.change(Change::Input(input)));
+            inputs.for_each(|input| self.debugger.input(input));
         } else if !self.debugger.is_moving() && self.typed_ahead.is_empty() {
             self.press(key);
         } else if key.code == KeyCode::Esc {
@@ -177,7 +176,7 @@ impl App {
             ("help", "") => self.shows_help = true,
             ("screen", "") => self.shows_whole_screen = true,
             ("memory", address) => {
-                let at = self.debugger.parse(address)?.block(&self.debugger.scope())?.at;
+                let at = self.debugger.block(address)?.at;
                 (self.memory_top, self.memory_cursor, self.focus) = (at, at, Pane::Memory);
             }
             (word, _) => {
@@ -196,17 +195,20 @@ impl App {
 
     fn toggle_breakpoint(&mut self) -> Result<()> {
         if self.focus == Pane::Breakpoints {
-            let id = self.debugger.breakpoints.list.get(self.row).context("none is selected")?.id;
-            self.debugger.breakpoints.remove(|point| point.id == id);
+            let id = self.debugger.breakpoints().get(self.row).context("none is selected")?.id;
+            self.debugger.remove_breakpoints(|point| point.id == id);
             self.move_cursor(0);
             return Ok(());
         }
         let (name, addresses) = self.listing.target(&self.debugger)?;
-        let breakpoints = &mut self.debugger.breakpoints;
-        if breakpoints.remove(|point| addresses.iter().any(|&address| point.is_at(address))) {
+        if self
+            .debugger
+            .remove_breakpoints(|point| addresses.iter().any(|&address| point.is_at(address)))
+        {
             self.say(format!("cleared the breakpoint at {name}"));
         } else {
-            let id = breakpoints.add(Breakpoint::new(&name, Trigger::Code(addresses)))?;
+            let id =
+                self.debugger.add_breakpoint(Breakpoint::new(&name, Trigger::Code(addresses)))?;
             self.say(format!("set {id}: {name}"));
         }
         Ok(())
@@ -250,7 +252,7 @@ impl App {
             Pane::Calls => debugger.activations().count(),
             Pane::Variables => debugger.variables().count(),
             Pane::Stack => debugger.stack().count(),
-            Pane::Breakpoints => debugger.breakpoints.list.len(),
+            Pane::Breakpoints => debugger.breakpoints().len(),
         };
         self.row = self.row.saturating_add_signed(rows).min(count.saturating_sub(1));
         if self.focus == Pane::Calls

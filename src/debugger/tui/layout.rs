@@ -8,7 +8,6 @@ use ratatui::widgets::{Block, Borders, Paragraph};
 
 use super::keys::{self, Hint};
 use super::{App, Pane, Tone, theme};
-use crate::debugger::commands;
 use text::printable;
 
 const SIDE_WIDTH: u16 = 38;
@@ -28,7 +27,7 @@ pub fn draw(app: &mut App, frame: &mut Frame) {
 
     if app.shows_help {
         let inner = titled(frame, body, "Keys and commands", true);
-        let lines = keys::HELP.lines().chain([""]).chain(commands::HELP.lines());
+        let lines = keys::HELP.lines().chain([""]).chain(engine::debugger::HELP.lines());
         frame.render_widget(Paragraph::new(Vec::from_iter(lines.map(Line::from))), inner);
     } else if app.shows_whole_screen {
         screen(app, frame, body);
@@ -118,7 +117,7 @@ fn status(app: &App, width: usize) -> Vec<Line<'static>> {
     }
     let (text, tone) = match &app.message {
         _ if debugger.is_moving() => (activity(app).to_owned(), Tone::Plain),
-        (text, _) if text.is_empty() => (app.whereabouts(), Tone::Plain),
+        (text, _) if text.is_empty() => (app.debugger.whereabouts(), Tone::Plain),
         message => message.clone(),
     };
     let first_style = if tone == Tone::Alarm { theme::ALARM } else { theme::TITLE };

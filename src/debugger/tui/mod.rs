@@ -9,27 +9,30 @@ mod theme;
 
 use std::collections::VecDeque;
 use std::io;
+use std::mem::ManuallyDrop;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use crossterm::event::{self, Event, KeyEvent, KeyEventKind, KeyModifiers, MouseEventKind};
+use crossterm::event::{Event, KeyEvent, KeyEventKind, KeyModifiers, MouseEventKind};
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 
-use super::Debugger;
-use super::motion::Halt;
-use super::place::Block;
-use super::viewer::{Pace, Request, Viewer};
-use crate::display::raw_mode::RawMode;
+use super::viewer::{self, Gesture, Viewer};
+use crate::display::raw_mode::{self, RawMode};
+use crate::host::signals;
 use code::Listing;
-use machine::cpu::Cpu;
+use engine::Pacer;
+use engine::debugger::Debugger;
+use engine::debugger::Halt;
 use machine::memory::Far;
 
 const FRAME: Duration = Duration::from_millis(20);
 /// How often a debugger at rest looks for a signal.
 const REST: Duration = Duration::from_millis(200);
 
-pub struct Options {
+pub struct Preferences {
+    /// To show at the start.
+    pub note: Option<String>,
     pub has_window: bool,
     pub is_paced: bool,
 }
@@ -57,8 +60,6 @@ enum Tone {
 
 struct App {
     debugger: Debugger,
-    /// As it was when the last motion began, to show what has changed.
-    before: Cpu,
     listing: Listing,
     focus: Pane,
     /// The selected row of the pane in focus, if that is a list.
@@ -75,23 +76,24 @@ struct App {
     is_running_free: bool,
     /// Keys that were pressed during a step.
     typed_ahead: VecDeque<KeyEvent>,
-    pace: Pace,
+    pace: Pacer,
     is_paced: bool,
     is_done: bool,
 }
 
-/// Runs until the user quits or `is_told_to_stop`.
-pub fn run(debugger: Debugger, options: Options, is_told_to_stop: fn() -> bool) -> Result<()> {
+/// Runs until the user quits, the terminal closes or a signal is caught.
+pub fn run(debugger: Debugger, options: Preferences) -> Result<()> {
     let mut viewer = options.has_window.then(|| Viewer::open(&debugger)).transpose()?;
     let _raw_mode = RawMode::enter()?;
-    let mut terminal = Terminal::new(CrosstermBackend::new(io::stdout()))?;
-    let mut app = App::new(debugger, options.is_paced);
-    while !app.is_done && !is_told_to_stop() {
+    // Dropped, it would panic at a terminal that has closed; `_raw_mode` restores all that it would.
+    let mut terminal = ManuallyDrop::new(Terminal::new(CrosstermBackend::new(io::stdout()))?);
+    let mut app = App::new(debugger, options);
+    while !app.is_done && !signals::was_caught() {
         let frame_end = Instant::now() + FRAME;
         app.work(frame_end);
         match viewer.as_mut().and_then(|viewer| viewer.serve(&mut app.debugger)) {
-            Some(Request::Pause) => app.pause(),
-            Some(Request::Close) => viewer = None,
+            Some(Gesture::Pause) => app.pause(),
+            Some(Gesture::Close) => viewer = None,
             None => {}
         }
         terminal.draw(|frame| layout::draw(&mut app, frame))?;
@@ -101,8 +103,11 @@ pub fn run(debugger: Debugger, options: Options, is_told_to_stop: fn() -> bool) 
             if is_busy { frame_end.saturating_duration_since(Instant::now()) } else { REST };
         // A key that begins a motion is acted on before the next is read, as it decides whose that is.
         let was_moving = app.debugger.is_moving();
-        while app.debugger.is_moving() == was_moving && !app.is_done && event::poll(patience)? {
-            app.take(event::read()?);
+        while app.debugger.is_moving() == was_moving
+            && !app.is_done
+            && let Some(event) = raw_mode::next_event(patience)?
+        {
+            app.take(event);
             patience = Duration::ZERO;
         }
     }
@@ -110,23 +115,23 @@ pub fn run(debugger: Debugger, options: Options, is_told_to_stop: fn() -> bool) 
 }
 
 impl App {
-    fn new(debugger: Debugger, is_paced: bool) -> Self {
+    fn new(debugger: Debugger, Preferences { note, is_paced, .. }: Preferences) -> Self {
+        let notes: Vec<_> = note.into_iter().chain(debugger.notes().to_vec()).collect();
         let first_variable = debugger.variables().next().map(|(_, block)| block.at);
         let memory_top = first_variable.unwrap_or(debugger.position());
         Self {
-            before: debugger.cpu().clone(),
             listing: Listing::new(&debugger),
             focus: Pane::Code,
             row: 0,
             memory_cursor: memory_top,
             memory_top,
-            message: (debugger.notes.join("\n"), Tone::Alarm),
+            message: (notes.join("\n"), Tone::Alarm),
             prompt: None,
             shows_help: false,
             shows_whole_screen: false,
             is_running_free: false,
             typed_ahead: VecDeque::new(),
-            pace: Pace::new(&debugger),
+            pace: viewer::pacer_for(&debugger),
             is_paced,
             is_done: false,
             debugger,
@@ -142,7 +147,8 @@ impl App {
                 continue;
             }
             let is_paced = self.is_paced || self.debugger.is_waiting_for_key();
-            let limit = if is_paced { self.pace.limit(&self.debugger) } else { u64::MAX };
+            let limit =
+                if is_paced { viewer::limit(&mut self.pace, &self.debugger) } else { u64::MAX };
             match self.debugger.advance(limit) {
                 Some(halt) => self.stopped(&halt),
                 None if self.debugger.is_moving_forward() && self.debugger.now() >= limit => break,
@@ -150,7 +156,7 @@ impl App {
             }
         }
         // The screen shows it.
-        self.debugger.history.take_output();
+        self.debugger.take_output();
     }
 
     fn take(&mut self, event: Event) {
@@ -166,8 +172,7 @@ impl App {
     }
 
     fn set_out(&mut self, is_running_free: bool) {
-        self.before = self.debugger.cpu().clone();
-        self.pace = Pace::new(&self.debugger);
+        self.pace = viewer::pacer_for(&self.debugger);
         self.is_running_free = is_running_free;
         self.say("");
     }
@@ -183,7 +188,7 @@ impl App {
         self.typed_ahead.clear();
         if self.debugger.is_moving() {
             self.debugger.pause();
-            self.say(format!("paused {}", self.whereabouts()));
+            self.say(format!("paused {}", self.debugger.whereabouts()));
             self.follow();
         }
     }
@@ -192,22 +197,8 @@ impl App {
         self.listing.show(&self.debugger, self.debugger.position());
     }
 
-    fn whereabouts(&self) -> String {
-        let debugger = &self.debugger;
-        let service = debugger.service().map(|name| format!(", in {name}")).unwrap_or_default();
-        let tense = if debugger.history.is_in_the_past() { ", in the past" } else { "" };
-        format!("at {}{service}{tense}", debugger.describe_address(debugger.position()))
-    }
-
     fn say(&mut self, text: impl Into<String>) {
         self.message = (text.into(), Tone::Plain);
-    }
-
-    fn has_changed(&self, block: Block) -> bool {
-        let range = block.range().start as usize..block.range().end as usize;
-        !self.debugger.is_moving()
-            && self.before.memory.bytes()[range.clone()]
-                != self.debugger.cpu().memory.bytes()[range]
     }
 
     fn keys_go_to_program(&self) -> bool {

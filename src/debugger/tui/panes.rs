@@ -6,8 +6,8 @@ use ratatui::style::{Color, Modifier};
 use ratatui::text::{Line, Span};
 
 use super::{App, Pane, theme};
-use crate::debugger::place::{Block, FLAGS, Place, Register};
 use crate::display::cells::Grid;
+use engine::debugger::{Block, FLAGS, Place, Register};
 use machine::cpu::Reg;
 use text::cp437;
 use text::printable;
@@ -20,12 +20,11 @@ type Lines = Vec<Line<'static>>;
 impl App {
     pub(super) fn registers(&self) -> Lines {
         use Reg::*;
-        let cpu = self.debugger.cpu();
-        let has_changed = |register: Register| {
-            !self.debugger.is_moving() && register.read(cpu) != register.read(&self.before)
-        };
+        let debugger = &self.debugger;
+        let has_changed = |register: Register| debugger.has_changed(Place::Register(register));
         let cell = |register: Register| {
-            let value = format!("{:01$X}", register.read(cpu), register.bits() as usize / 4);
+            let value =
+                format!("{:01$X}", debugger.register(register), register.bits() as usize / 4);
             [
                 Span::styled(format!(" {} ", register.name().to_uppercase()), theme::NAME),
                 Span::styled(value, theme::changed_if(has_changed(register))),
@@ -37,23 +36,26 @@ impl App {
         let words = |regs: &[Reg]| Vec::from_iter(regs.iter().map(|&reg| Register::Word(reg)));
 
         // The 386's registers take room only in a program that uses them.
-        let mut lines = if Reg::GENERAL.iter().any(|&reg| cpu.regs.dword(reg) > 0xFFFF) {
-            [[Ax, Bx], [Cx, Dx], [Si, Di], [Bp, Sp]]
-                .map(|it| row(&it.map(Register::Dword)))
-                .to_vec()
-        } else {
-            vec![row(&words(&[Ax, Bx, Cx, Dx])), row(&words(&[Si, Di, Bp, Sp]))]
-        };
+        let mut lines =
+            if Reg::GENERAL.iter().any(|&reg| debugger.register(Register::Dword(reg)) > 0xFFFF) {
+                [[Ax, Bx], [Cx, Dx], [Si, Di], [Bp, Sp]]
+                    .map(|it| row(&it.map(Register::Dword)))
+                    .to_vec()
+            } else {
+                vec![row(&words(&[Ax, Bx, Cx, Dx])), row(&words(&[Si, Di, Bp, Sp]))]
+            };
         lines.push(row(&words(&[Cs, Ds, Es, Ss])));
         let mut last = vec![Register::Ip];
-        last.extend(words(&[Fs, Gs]).into_iter().filter(|register| register.read(cpu) != 0));
+        last.extend(
+            words(&[Fs, Gs]).into_iter().filter(|&register| debugger.register(register) != 0),
+        );
         let mut last = row(&last);
         if last.width() < 10 {
             last.push_span(Span::styled(format!(" step {}", self.debugger.now()), theme::FAINT));
         }
         let flags = (0..FLAGS.len()).map(Register::Flag).flat_map(|flag| {
-            let style = if flag.read(cpu) == 0 { theme::FAINT } else { theme::TITLE };
-            let text = format!("{}{}", flag.name().to_uppercase(), flag.read(cpu));
+            let style = if debugger.register(flag) == 0 { theme::FAINT } else { theme::TITLE };
+            let text = format!("{}{}", flag.name().to_uppercase(), debugger.register(flag));
             [
                 Span::raw(" "),
                 Span::styled(text, if has_changed(flag) { theme::CHANGED } else { style }),
@@ -86,7 +88,7 @@ impl App {
             Pane::Stack => {
                 Vec::from_iter(debugger.stack().skip(first).take(height).map(|(slot, caller)| {
                     let from = caller.map(|at| format!("  from {}", debugger.describe_address(at)));
-                    let value = format!("{:04X}", debugger.scope().element(slot));
+                    let value = format!("{:04X}", debugger.element(slot));
                     Line::from(vec![
                         Span::styled(format!(" {:04X} ", slot.at.offset), theme::FAINT),
                         Span::styled(value, theme::changed_if(self.has_changed(slot))),
@@ -103,6 +105,10 @@ impl App {
             line.style = theme::SELECTED;
         }
         lines
+    }
+
+    fn has_changed(&self, block: Block) -> bool {
+        self.debugger.has_changed(Place::Memory(block))
     }
 
     fn value(&self, block: Block) -> Span<'static> {
@@ -123,13 +129,12 @@ impl App {
             self.memory_top = self.memory_top.plus(own_row - last_row);
         }
 
-        let scope = self.debugger.scope();
         let line = |row: usize| {
             let start = self.memory_top.plus((row * MEMORY_COLUMNS) as u16);
             let mut line = Line::from(Span::styled(format!(" {:04X}", start.offset), theme::FAINT));
             let mut text = String::from(" ");
             for at in (0..columns).map(|column| start.plus(column)) {
-                let byte = scope.byte(at.linear());
+                let byte = self.debugger.byte(at.linear());
                 let style = match self.focus {
                     Pane::Memory if at == cursor => theme::SELECTED,
                     _ => theme::changed_if(self.has_changed(Block::single(at, 1))),

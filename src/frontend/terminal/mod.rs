@@ -3,7 +3,7 @@
 mod input;
 mod paint;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -14,8 +14,9 @@ use crossterm::{cursor, event, queue};
 use super::interactive::Console;
 use super::messages;
 use crate::display::cells::{Cell, Grid};
-use crate::display::raw_mode::RawMode;
+use crate::display::raw_mode::{self, RawMode};
 use crate::display::window::Event;
+use crate::host;
 use input::Inputs;
 use machine::Machine;
 use machine::devices::vga::FrameStamp;
@@ -71,7 +72,7 @@ impl Terminal {
             queue!(out, cursor::MoveTo(column as u16, row as u16), cursor::Show)?;
         }
         self.grid = grid;
-        messages::write_stdout(&out)
+        host::write_stdout(&out)
     }
 
     /// The title goes under the screen if there is room. The latest message goes over it if there is none.
@@ -90,13 +91,9 @@ impl Terminal {
     }
 
     fn read_events(&mut self, timeout: Duration, events: &mut Vec<Event>) -> io::Result<()> {
-        // crossterm would read for ever from a terminal that hung up while it waited.
         std::thread::sleep(timeout);
-        if !io::stdout().is_terminal() {
-            return Err(io::ErrorKind::BrokenPipe.into());
-        }
-        while event::poll(Duration::ZERO)? {
-            match event::read()? {
+        while let Some(event) = raw_mode::next_event(Duration::ZERO)? {
+            match event {
                 event::Event::Key(key) => self.inputs.key(key, events),
                 event::Event::Mouse(mouse) => events.push(self.inputs.mouse(mouse, &self.grid)),
                 event::Event::Resize(..) => (self.size, self.needs_clearing) = (size(), true),
@@ -119,7 +116,7 @@ impl Terminal {
             paint::line(&mut out, cells, self.depth)?;
             writeln!(out)?;
         }
-        messages::write_stdout(&out)
+        host::write_stdout(&out)
     }
 }
 

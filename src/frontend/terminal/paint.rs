@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use crossterm::style::{Attribute, Color, Colors, Print, SetAttribute, SetColors};
 use crossterm::{cursor, queue};
 
-use crate::display::cells::{Cell, Grid, rgb};
+use crate::display::cells::{Cell, Grid};
+use engine::screenshot::rgb;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {

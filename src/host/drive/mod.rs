@@ -8,6 +8,7 @@ mod folder;
 mod tests;
 
 use super::clock::zone;
+use super::ledger::Ledger;
 use folder::Folder;
 use jiff::Timestamp;
 use machine::dos::drive::{Cap, DirEntry, Drive, MAX_FILE_SIZE, Stamp, attribute};
@@ -35,6 +36,7 @@ pub fn disk_cap(bytes: Option<u64>, files: Option<u64>) -> Cap {
 
 pub struct HostDrive {
     root: PathBuf,
+    ledger: Ledger,
     folders: BTreeMap<PathBuf, Folder>,
     /// The emulated time of the guest's last write to a file, and the host's time then. The host
     /// keeps its own, which its build tools rely on.
@@ -59,8 +61,12 @@ impl HostDrive {
         if !root.is_dir() {
             return Err(ErrorKind::NotADirectory.into());
         }
-        let (folders, stamps, attributes) = Default::default();
-        Ok(Self { root, folders, stamps, attributes, cache: Vec::new() })
+        let (ledger, folders, stamps, attributes) = Default::default();
+        Ok(Self { root, ledger, folders, stamps, attributes, cache: Vec::new() })
+    }
+
+    pub(super) fn noted_in(self, ledger: Ledger) -> Self {
+        Self { ledger, ..self }
     }
 
     fn admit(&self, link: PathBuf) -> Option<Found> {
@@ -76,7 +82,8 @@ impl HostDrive {
             return self.admit(self.root.clone()).ok_or(DosError::PathNotFound);
         };
         let folder = self.find_folder(&path.parent())?;
-        let host = self.folders.entry(folder.clone()).or_default().find(&folder, name)?;
+        let host = self.folders.entry(folder.clone()).or_default().find(&folder, name);
+        let host = self.ledger.check(&folder, host)?;
         let link = folder.join(host.ok_or(DosError::FileNotFound)?);
         self.admit(link).ok_or(DosError::FileNotFound)
     }
@@ -97,7 +104,7 @@ impl HostDrive {
         {
             return Err(DosError::AccessDenied);
         }
-        make(&folder.join(&host))?;
+        self.ledger.check(&folder, make(&folder.join(&host)))?;
         names.record(&folder, name, Some(host.into()));
         Ok(())
     }
@@ -123,7 +130,14 @@ impl HostDrive {
         if let Some(index) = cached {
             return Ok(&self.cache[index].2);
         }
-        let file = File::options().read(!writing).write(writing).open(self.find(path)?.target)?;
+        let target = self.find(path)?.target;
+        let file = self
+            .ledger
+            .check(&target, File::options().read(!writing).write(writing).open(&target))?;
+        // What the program has written itself is nobody's input.
+        if !writing && !self.stamps.contains_key(path) {
+            self.ledger.pages().inputs.insert(target);
+        }
         self.cache.truncate(MAX_CACHED_FILES - 1);
         self.cache.insert(0, (path.clone(), writing, file));
         Ok(&self.cache[0].2)
@@ -194,7 +208,8 @@ impl Drive for HostDrive {
 
     fn list(&mut self, directory: &DosPath) -> DosResult<Vec<DirEntry>> {
         let folder = self.find_folder(directory)?;
-        self.folders.entry(folder.clone()).or_default().scan(&folder)?;
+        self.ledger
+            .check(&folder, self.folders.entry(folder.clone()).or_default().scan(&folder))?;
         let describe = |(&name, host)| {
             Some(self.describe(&directory.join(name), &self.admit(folder.join(host))?))
         };
@@ -205,7 +220,8 @@ impl Drive for HostDrive {
         let mut file = self.open(path, false)?;
         file.seek(SeekFrom::Start(offset.into()))?;
         let mut bytes = Vec::with_capacity(length.min(1 << 16));
-        file.take(length as u64).read_to_end(&mut bytes)?;
+        let read = file.take(length as u64).read_to_end(&mut bytes);
+        self.ledger.check(&self.root, read)?;
         Ok(bytes)
     }
 
@@ -213,20 +229,18 @@ impl Drive for HostDrive {
         let bytes = &bytes[..bytes.len().min(MAX_FILE_SIZE.saturating_sub(offset) as usize)];
         let mut file = self.open(path, true)?;
         file.seek(SeekFrom::Start(offset.into()))?;
-        let written = match file.write_all(bytes).map_err(DosError::from) {
-            Ok(()) => bytes.len(),
-            Err(DosError::DiskFull) => (file.stream_position()? - u64::from(offset)) as usize,
-            Err(error) => return Err(error),
-        };
+        let written = file.write_all(bytes);
+        self.ledger.check(&self.root, written)?;
         self.touch(path, now);
-        Ok(written)
+        Ok(bytes.len())
     }
 
     fn resize(&mut self, path: &DosPath, size: u32, now: Stamp) -> DosResult {
         if size > MAX_FILE_SIZE {
             return Err(DosError::DiskFull);
         }
-        self.open(path, true)?.set_len(size.into())?;
+        let resized = self.open(path, true)?.set_len(size.into());
+        self.ledger.check(&self.root, resized)?;
         self.touch(path, now);
         Ok(())
     }
@@ -305,6 +319,7 @@ impl Clone for HostDrive {
     fn clone(&self) -> Self {
         Self {
             root: self.root.clone(),
+            ledger: self.ledger.clone(),
             folders: self.folders.clone(),
             stamps: self.stamps.clone(),
             attributes: self.attributes.clone(),

@@ -34,7 +34,7 @@ fn every_drive_gives_the_same_answers() {
     let (host, below) = (folder(&["sub/a"]), folder(&["sub/a"]));
     let drives: [Box<dyn Drive>; 3] = [
         Box::new(HostDrive::new(&host).unwrap()),
-        Box::new(MemoryDrive::over(HostDrive::new(&below).unwrap())),
+        Box::new(MemoryDrive::over(Box::new(HostDrive::new(&below).unwrap()))),
         Box::new(MemoryDrive::default().with_files([("sub/a", b"sub/a".to_vec())]).unwrap()),
     ];
     for mut drive in drives {

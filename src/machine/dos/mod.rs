@@ -70,11 +70,11 @@ pub enum Startup {
 
 impl Dos {
     /// Installs DOS in memory, loads what is to run, and sets the registers for it.
-    pub fn start(&mut self, call: &mut Call, launch: Startup) -> Result<(), LoadError> {
+    pub fn start(&mut self, call: &mut Call, startup: Startup) -> Result<(), LoadError> {
         tables::install(call);
         country::install(call);
         self.load_first_shell(call)?;
-        match launch {
+        match startup {
             Startup::Program { name, image, tail } => {
                 self.load_first_program(call, &name, &image, tail)
             }

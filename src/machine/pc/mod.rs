@@ -85,7 +85,7 @@ pub enum Boot {
     Dos {
         drive: Box<dyn Drive>,
         streams: Streams,
-        launch: Startup,
+        startup: Startup,
     },
     /// A disk image, or just its first sector. Writes to it stay in memory.
     Disk(Vec<u8>),
@@ -94,8 +94,8 @@ pub enum Boot {
 impl Boot {
     /// A .com or .exe with these arguments, and an empty drive.
     pub fn alone(image: Vec<u8>, tail: &[u8]) -> Self {
-        let launch = Startup::Program { name: "test.com".into(), image, tail: tail.to_vec() };
-        Self::Dos { drive: Box::new(MemoryDrive::default()), streams: Streams::default(), launch }
+        let startup = Startup::Program { name: "test.com".into(), image, tail: tail.to_vec() };
+        Self::Dos { drive: Box::new(MemoryDrive::default()), streams: Streams::default(), startup }
     }
 }
 
@@ -153,10 +153,10 @@ impl Machine {
         let call = &mut Call::new(&mut cpu, &mut devices, &mut bios);
         bios::power_on(call, config.start);
         let dos = match boot {
-            Boot::Dos { drive, streams, launch } => {
+            Boot::Dos { drive, streams, startup } => {
                 let mut dos = Dos::new(drive, streams);
                 dos.set_cap(config.limits.disk);
-                dos.start(call, launch).map_err(|error| anyhow::anyhow!("{error}"))?;
+                dos.start(call, startup).map_err(|error| anyhow::anyhow!("{error}"))?;
                 Some(dos)
             }
             Boot::Disk(image) => bios::disk::boot_from(call, image).map(|()| None)?,
@@ -210,6 +210,16 @@ impl Machine {
     /// The steps that did something: instructions, rounds of a `rep`, and services.
     pub fn instructions(&self) -> u64 {
         self.now() - self.slept
+    }
+
+    /// About how many nanoseconds of a host's time the run has taken, without asking any host.
+    pub fn effort(&self) -> u64 {
+        const PER_INSTRUCTION: u64 = 5;
+        /// For the chores and the timer's interrupts.
+        const PER_MS: u64 = 100;
+        self.instructions() * PER_INSTRUCTION
+            + self.now() / self.timebase().ms(1) * PER_MS
+            + self.bios.work
     }
 
     /// Whether the program is blocked on a read of the keyboard.

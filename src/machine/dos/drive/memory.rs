@@ -79,8 +79,8 @@ impl Default for MemoryDrive {
 
 impl MemoryDrive {
     /// An overlay: it shows what `below` holds, and keeps every change to itself.
-    pub fn over(below: impl Drive + 'static) -> Self {
-        let mut drive = Self { below: Some(Box::new(below)), ..Self::default() };
+    pub fn over(below: Box<dyn Drive>) -> Self {
+        let mut drive = Self { below: Some(below), ..Self::default() };
         drive.root.contents = Contents::Below(DosPath::default());
         drive
     }

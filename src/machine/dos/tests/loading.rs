@@ -19,14 +19,14 @@ fn refusal(file: &[u8]) -> Option<LoadError> {
 #[test]
 fn an_exe_is_relocated_and_gets_its_own_stack_whatever_its_name() {
     let run =
-        setup().launch(Startup::Program { name: "x.com".into(), image: exe(), tail: Vec::new() });
+        setup().startup(Startup::Program { name: "x.com".into(), image: exe(), tail: Vec::new() });
     assert_eq!((run.output.as_str(), run.exit_code()), ("relocated", 0x42));
 }
 
 #[test]
 fn the_first_two_arguments_are_parsed_into_the_psp() {
     let image = program("show ax | dump 5Ch, 4 | dump 6Ch, 2 | dump 80h, 2");
-    let run = setup().launch(Startup::Program {
+    let run = setup().startup(Startup::Program {
         name: "x.com".into(),
         image,
         tail: b" one.txt q:two".into(),

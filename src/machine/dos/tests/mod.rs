@@ -98,17 +98,17 @@ impl Setup {
         self
     }
 
-    fn launch(self, launch: Startup) -> Run {
+    fn startup(self, startup: Startup) -> Run {
         let drive =
             Box::new(MemoryDrive::default().with_quota(1 << 20).with_files(self.files).unwrap());
         let mut machine =
-            Machine::new(&config(), Boot::Dos { drive, streams: self.streams, launch }).unwrap();
+            Machine::new(&config(), Boot::Dos { drive, streams: self.streams, startup }).unwrap();
         machine.type_keys(Script::parse(self.keys).unwrap());
         Run::of(machine)
     }
 
     fn run(self, body: &str) -> Run {
-        self.launch(Startup::Program {
+        self.startup(Startup::Program {
             name: "test.com".into(),
             image: program(body),
             tail: Vec::new(),
@@ -116,7 +116,7 @@ impl Setup {
     }
 
     fn commands(self, commands: &[&str]) -> Run {
-        self.launch(Startup::Shell {
+        self.startup(Startup::Shell {
             commands: Some(commands.iter().map(|&line| line.into()).collect()),
         })
     }

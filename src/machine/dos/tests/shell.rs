@@ -11,7 +11,7 @@ fn lines(run: &Run) -> Vec<&str> {
 }
 
 fn prompt(setup: super::Setup) -> Run {
-    setup.launch(Startup::Shell { commands: None })
+    setup.startup(Startup::Shell { commands: None })
 }
 
 #[test]

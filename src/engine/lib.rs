@@ -1,0 +1,16 @@
+//! A launched program, and all that lab86 finds out about it, as plain data.
+//!
+//! It knows no screen or protocol. Files come through [`Storage`], and time is what the caller says.
+
+pub mod check;
+pub mod debugger;
+pub mod games;
+mod pace;
+pub mod scenario;
+pub mod screenshot;
+pub mod session;
+mod storage;
+pub mod trace;
+
+pub use pace::Pacer;
+pub use storage::{EntryKind, Storage, extension, folder_of, read_whole};

@@ -1,0 +1,167 @@
+//! Holds each expectation against the machine as a phase left it.
+
+mod screen;
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::case::{PhaseEnd, Trial};
+use super::outcome::Failure;
+use super::quoting::{from_dos, hex, quote};
+use super::spec::{Check, FileCheck, Pattern};
+use super::state::{Address, Register, Values};
+use crate::session::Ending;
+use machine::Screen;
+
+/// A run at the end of a phase.
+pub struct Scene<'a, 'case> {
+    pub run: &'a mut Trial<'case>,
+    /// Reading a graphics screen is costly.
+    screen: OnceCell<Screen>,
+}
+
+impl<'a, 'case> Scene<'a, 'case> {
+    pub fn new(run: &'a mut Trial<'case>) -> Self {
+        Self { run, screen: OnceCell::new() }
+    }
+
+    pub fn screen(&self) -> &Screen {
+        let capture = self.run.case.settings.capture;
+        self.screen.get_or_init(|| self.run.session.machine().screen(capture))
+    }
+
+    /// What is wrong, if anything. Golden files are [`super::golden`]'s.
+    pub fn check(&mut self, check: &Check) -> Option<Failure> {
+        self.try_check(check).unwrap_or_else(|error| Some(Failure::new(error.to_string())))
+    }
+
+    fn try_check(&mut self, check: &Check) -> Result<Option<Failure>> {
+        let run = &*self.run;
+        let machine = run.session.machine();
+        Ok(match check {
+            Check::Stop(names) => names.iter().all(|name| name != run.stop.name()).then(|| {
+                let failure = Failure::new("the program stopped in another way");
+                failure.expected(names.join(" or ")).actual(run.describe_stop())
+            }),
+            Check::Exit(code) => match run.stop {
+                PhaseEnd::Ended(Ending::Exit(actual)) if actual == *code => None,
+                _ => Some(
+                    Failure::new(format!("the program did not exit with code {code}"))
+                        .expected(format!("exit code {code}"))
+                        .actual(run.describe_stop()),
+                ),
+            },
+            Check::Screen(pattern, position) => screen::text(self.screen(), pattern, *position),
+            Check::Pixels(region) => screen::pixels(self.screen(), region),
+            Check::Stdout(pattern) => in_text("the output", &from_dos(&run.output), pattern),
+            Check::File(name, check) => self.file(name, check),
+            Check::Register(register, value) => {
+                let wanted = run.addresses.value(value, register.is_segment())?;
+                self.register(register, wanted, "is wrong")
+            }
+            Check::Preserves(register) => run.caller.and_then(|caller| {
+                self.register(register, register.get(&caller.before), "was not preserved")
+            }),
+            Check::Pops(bytes) => run.caller.and_then(|caller| {
+                let popped = machine.cpu().regs.sp().wrapping_sub(caller.before.sp());
+                (popped != *bytes).then(|| {
+                    let failure =
+                        Failure::new("the routine took the wrong number of bytes off the stack");
+                    failure.expected(bytes).actual(popped as i16)
+                })
+            }),
+            Check::Memory(place, values) => self.memory(place, values)?,
+            Check::Findings(kinds) => self.findings(kinds),
+            Check::MaxInstructions(budget) => (machine.instructions() > *budget).then(|| {
+                let failure = Failure::new("the program took too many instructions");
+                failure.expected(format!("at most {budget}")).actual(machine.instructions())
+            }),
+            Check::Golden(..) => None,
+        })
+    }
+
+    fn register(&self, register: &Register, wanted: u32, complaint: &str) -> Option<Failure> {
+        let actual = register.get(&self.run.session.machine().cpu().regs);
+        (actual != wanted).then(|| {
+            let failure = Failure::new(format!("{} {complaint}", register.name));
+            failure.expected(register.show(wanted)).actual(register.show(actual))
+        })
+    }
+
+    fn memory(&self, place: &Address, values: &Values) -> Result<Option<Failure>> {
+        let (at, wanted) = self.run.addresses.bytes(place, values)?;
+        let memory = &self.run.session.machine().cpu().memory;
+        let byte = |offset: usize| memory.peek(at.plus(offset as u16).linear());
+        let actual: Vec<u8> = (0..wanted.len()).map(byte).collect();
+        Ok(in_bytes(&format!("the memory at `{}`", place.text), &wanted, &actual))
+    }
+
+    fn findings(&self, kinds: &[String]) -> Option<Failure> {
+        let wanted: BTreeSet<_> = kinds.iter().map(String::as_str).collect();
+        let found = self.run.session.findings().iter().map(|it| it.kind.name()).collect();
+        let list = |kinds: BTreeSet<&str>| match Vec::from_iter(kinds).join(", ") {
+            list if list.is_empty() => "none".into(),
+            list => list,
+        };
+        (wanted != found)
+            .then(|| Failure::new("the findings differ").expected(list(wanted)).actual(list(found)))
+    }
+
+    fn file(&mut self, name: &str, check: &FileCheck) -> Option<Failure> {
+        // From the root, wherever the program has gone since.
+        let path = format!("\\{}", name.replace('/', "\\").trim_start_matches('\\'));
+        let contents = self.run.session.machine_mut().dos_mut().map(|dos| dos.read_file(&path));
+        match (check, contents.and_then(Result::ok)) {
+            (FileCheck::Exists(false), None) | (FileCheck::Exists(true), Some(_)) => None,
+            (FileCheck::Exists(false), Some(_)) => Some(Failure::new(format!("{name} exists"))),
+            (_, None) => Some(Failure::new(format!("there is no file {name}"))),
+            (FileCheck::Text(pattern), Some(bytes)) => in_text(name, &from_dos(&bytes), pattern),
+            (FileCheck::Bytes(wanted), Some(bytes)) => in_bytes(name, wanted, &bytes),
+        }
+    }
+}
+
+/// `what` names the text.
+fn in_text(what: &str, text: &str, pattern: &Pattern) -> Option<Failure> {
+    let (complaint, expected) = match pattern {
+        Pattern::Contains(part) if !text.contains(part) => ("lacks", quote(part)),
+        Pattern::Lacks(part) if text.contains(part) => {
+            let failure = Failure::new(format!("{what} has {}", quote(part)));
+            return Some(failure.expected(format!("no {}", quote(part))).actual(quote(text)));
+        }
+        Pattern::Matches(regex) if !regex.is_match(text) => {
+            ("does not match", quote(regex.as_str()))
+        }
+        Pattern::Equals(whole) => return by_line(what, whole, text),
+        _ => return None,
+    };
+    let failure = Failure::new(format!("{what} {complaint} {expected}"));
+    Some(failure.expected(expected).actual(quote(text)))
+}
+
+/// Shows the first line in which two texts differ.
+pub fn by_line(what: &str, expected: &str, actual: &str) -> Option<Failure> {
+    let (mut expected, mut actual) = (expected.split_inclusive('\n'), actual.split_inclusive('\n'));
+    let pairs = (1..).map(|number: usize| (number, expected.next(), actual.next()));
+    let (number, expected, actual) = pairs
+        .take_while(|(_, one, other)| one.or(*other).is_some())
+        .find(|(_, one, other)| one != other)?;
+    let shown = |line: Option<&str>| line.map_or("the end".into(), quote);
+    let failure = Failure::new(format!("{what} differs at line {number}"));
+    Some(failure.expected(shown(expected)).actual(shown(actual)))
+}
+
+fn in_bytes(what: &str, expected: &[u8], actual: &[u8]) -> Option<Failure> {
+    let agreed = expected.iter().zip(actual).take_while(|(one, other)| one == other).count();
+    // From the start of a row of a hex dump.
+    let shown = |bytes: &[u8]| match &bytes[agreed / 16 * 16..] {
+        [] => "the end".into(),
+        rest => hex(rest),
+    };
+    (expected != actual).then(|| {
+        let failure = Failure::new(format!("{what} differs at byte {agreed}"));
+        failure.expected(shown(expected)).actual(shown(actual))
+    })
+}

@@ -1,0 +1,27 @@
+//! Scenarios: TOML files that say what to type to a program and what must come of it.
+//!
+//! [`parse`] reads one into the types of [`spec`]. A [`Plan`] pairs scenarios with programs, builds
+//! each [`submission`] once, and runs every [`case`] on a machine of its own. The [`Results`] wait in a
+//! scratch file for the [`report`]s, and hold nothing of the host's time, so any split of the work gives the same.
+
+mod call;
+mod case;
+mod choose;
+mod dos_build;
+mod expect;
+mod given_files;
+mod golden;
+mod outcome;
+mod parse;
+mod plan;
+mod quoting;
+pub mod report;
+mod results;
+mod spec;
+mod state;
+mod submission;
+
+pub use golden::GoldenStore;
+pub use plan::{Grading, Plan};
+pub use results::{Results, Scratch, Shard};
+pub use spec::Scenario;

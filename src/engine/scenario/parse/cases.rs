@@ -1,0 +1,146 @@
+//! A `[[case]]`: its phases, its call or its recorded input.
+
+use super::node::{Flaw, Node, Parsed, Table};
+use super::{Home, expectations, settings, values};
+use crate::scenario::spec::{Case, Check, Happening, Phase, RoutineCall, Settings};
+use machine::devices::keyboard::ScanCode;
+use machine::devices::mouse::MouseReport;
+use machine::{Input, KeySource};
+
+const PHASE_KEYS: &[&str] = &["name", "keys", "run_for", "expect"];
+
+pub fn read(node: Node, defaults: &Settings, home: Home) -> Parsed<Case> {
+    let table = node.table(&[PHASE_KEYS, &["step", "call", "input"], settings::KEYS].concat())?;
+    let mut settings = settings::read(&table, defaults.clone(), home)?;
+    let recording = table.read("input", recording)?;
+    if recording.is_some() {
+        settings.config.keys = KeySource::Live;
+    }
+    let name = table.read("name", Node::string)?.filter(|name| !name.trim().is_empty());
+    let case = Case {
+        name: name.unwrap_or_else(|| format!("the case at line {}", node.line)),
+        call: table.read("call", call)?,
+        phases: phases(node, &table, home)?,
+        settings,
+        recording,
+    };
+    check_whole(&case, node, &table)?;
+    Ok(case)
+}
+
+/// Refuses what could never fail, or never pass.
+fn check_whole(case: &Case, node: Node, table: &Table) -> Parsed<()> {
+    if !case.expects(|_| true) {
+        return Err(node.error(format!(
+            "case `{}` has no expectation, so it could not fail; add one such as expect.screen or expect.exit",
+            case.name
+        )));
+    }
+    for (one, other) in
+        [("call", "step"), ("call", "input"), ("input", "step"), ("input", "run_for")]
+    {
+        if let (Some(_), Some(second)) = (table.get(one), table.get(other)) {
+            return Err(second.error(format!("a case cannot have both `{one}` and `{other}`")));
+        }
+    }
+    for expectation in case.phases.iter().flat_map(|phase| &phase.expect) {
+        let message = match (&expectation.check, &case.call) {
+            (Check::Preserves(_) | Check::Pops(_), None) => "this is for a case with a `call`",
+            (Check::Findings(_), Some(_)) => "findings are made in whole runs, not in a `call`",
+            _ => continue,
+        };
+        return Err(Flaw { line: expectation.line, message: message.into() });
+    }
+    Ok(())
+}
+
+/// The case's own keys come before its phases, and its own expectations after them.
+fn phases(node: Node, table: &Table, home: Home) -> Parsed<Vec<Phase>> {
+    let mut own = phase(node, table, home)?;
+    let mut number = 0;
+    let mut phases = table.each("step", |node| {
+        let table = node.table(PHASE_KEYS)?;
+        number += 1;
+        let name = match table.read("name", Node::text)? {
+            Some(name) => format!("step {number} ({name})"),
+            None => format!("step {number}"),
+        };
+        Ok(Phase { name: Some(name), ..phase(node, &table, home)? })
+    })?;
+    let Some(last) = phases.last_mut() else { return Ok(vec![own]) };
+    last.expect.append(&mut own.expect);
+    if own.keys.is_some() || own.run_for.is_some() {
+        phases.insert(0, own);
+    }
+    Ok(phases)
+}
+
+fn phase(node: Node, table: &Table, home: Home) -> Parsed<Phase> {
+    Ok(Phase {
+        name: None,
+        line: node.line,
+        keys: table.read("keys", values::keys)?,
+        run_for: table.read("run_for", values::span_of_time)?,
+        expect: table.read("expect", |node| expectations::read(node, home))?.unwrap_or_default(),
+    })
+}
+
+fn call(node: Node) -> Parsed<RoutineCall> {
+    if node.value.is_str() {
+        return Ok(RoutineCall { label: node.string()?, ..RoutineCall::default() });
+    }
+    let table = node.table(&["label", "far", "registers", "stack", "memory"])?;
+    let label = table.read("label", Node::string)?;
+    let registers = table.read("registers", values::registers)?.unwrap_or_default();
+    if let Some(&(line, ..)) = registers.iter().find(|(_, register, _)| register.name == "cs") {
+        return Err(Flaw {
+            line,
+            message: "`cs` is the label's segment, and cannot be set".into(),
+        });
+    }
+    let memory = table.read("memory", values::memory)?.unwrap_or_default();
+    Ok(RoutineCall {
+        label: label.ok_or_else(|| node.invalid("`label` must name the routine"))?,
+        is_far: table.read("far", Node::boolean)?.unwrap_or(false),
+        registers: registers.into_iter().map(|(_, register, value)| (register, value)).collect(),
+        stack: table.each("stack", |item| values::value(item, 16))?,
+        memory: memory.into_iter().map(|(_, place, values)| (place, values)).collect(),
+    })
+}
+
+fn recording(node: Node) -> Parsed<Vec<(u64, Happening)>> {
+    let mut latest = 0;
+    let timed = |item: Node| {
+        let table = item.table(&["at", "down", "up", "character", "mouse", "keys", "close"])?;
+        let at = table.read("at", Node::count)?.filter(|&at| at >= latest);
+        latest =
+            at.ok_or_else(|| item.invalid("each event needs an `at`, and none before the last"))?;
+        Ok((latest, event(item, &table)?))
+    };
+    node.items().into_iter().map(timed).collect()
+}
+
+fn event(item: Node, table: &Table) -> Parsed<Happening> {
+    let mut actions = table.nodes().iter().filter(|node| !matches!(node.key, "at" | "character"));
+    let (Some(&action), None) = (actions.next(), actions.next()) else {
+        return Err(item.invalid("each event is one of down, up, mouse, keys and close"));
+    };
+    Ok(match action.key {
+        "keys" => Happening::Keys(values::keys(action)?),
+        "close" if action.boolean()? => Happening::Close,
+        "close" => return Err(action.invalid("leave it out, or make it true")),
+        "mouse" => match action.items()[..] {
+            [x, y, buttons] => Happening::Input(Input::Mouse(MouseReport {
+                x: x.within(0..=u16::MAX)?,
+                y: y.within(0..=u16::MAX)?,
+                buttons: buttons.within(0..=7)?,
+            })),
+            _ => return Err(action.invalid("give [x, y, buttons]")),
+        },
+        _ => Happening::Input(Input::Key {
+            key: ScanCode(action.within(0..=u16::MAX)?),
+            pressed: action.key == "down",
+            character: table.read("character", |node| node.within(0..=u8::MAX))?,
+        }),
+    })
+}

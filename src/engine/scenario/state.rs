@@ -1,0 +1,223 @@
+//! Registers and memory, by the names that a scenario gives them.
+
+use anyhow::{Context, Result, ensure};
+
+use crate::check::Symbols;
+use machine::cpu::flags::{Flags, bit};
+use machine::cpu::{Cpu, Reg};
+use machine::memory::{Far, Linear, VIDEO_WINDOW};
+
+/// In the order of their numbers.
+const BYTE_REGISTERS: [&str; 8] = ["al", "cl", "dl", "bl", "ah", "ch", "dh", "bh"];
+#[rustfmt::skip]
+const FLAGS: [(&str, u16); 8] = [
+    ("cf", bit::CARRY), ("pf", bit::PARITY), ("af", bit::AUXILIARY), ("zf", bit::ZERO),
+    ("sf", bit::SIGN), ("if", bit::INTERRUPT), ("df", bit::DIRECTION), ("of", bit::OVERFLOW),
+];
+
+#[derive(Clone)]
+pub struct Register {
+    pub name: String,
+    part: Part,
+}
+
+#[derive(Clone, Copy)]
+enum Part {
+    Flag(u16),
+    Byte(Reg),
+    Word(Reg),
+    Dword(Reg),
+}
+
+impl Register {
+    pub fn named(name: &str) -> Option<Self> {
+        let name = name.to_ascii_lowercase();
+        let flag = FLAGS.iter().find(|(known, _)| *known == name).map(|&(_, bit)| Part::Flag(bit));
+        let byte = BYTE_REGISTERS.iter().position(|known| *known == name);
+        let extended = name.strip_prefix('e').and_then(Reg::named);
+        let part = flag
+            .or(byte.map(|number| Part::Byte(Reg::GENERAL[number])))
+            .or(Reg::named(&name).map(Part::Word))
+            .or(extended.filter(|reg| Reg::GENERAL.contains(reg)).map(Part::Dword))?;
+        Some(Self { name, part })
+    }
+
+    pub fn bits(&self) -> u32 {
+        match self.part {
+            Part::Flag(_) => 1,
+            Part::Byte(_) => 8,
+            Part::Word(_) => 16,
+            Part::Dword(_) => 32,
+        }
+    }
+
+    pub fn is_segment(&self) -> bool {
+        matches!(self.part, Part::Word(reg) if Reg::SEGMENTS.contains(&reg))
+    }
+
+    pub fn get(&self, regs: &machine::cpu::Registers) -> u32 {
+        match self.part {
+            Part::Flag(bit) => (regs.flags.word(Default::default()) & bit != 0).into(),
+            Part::Byte(reg) => regs.byte(reg).into(),
+            Part::Word(reg) => regs.word(reg).into(),
+            Part::Dword(reg) => regs.dword(reg),
+        }
+    }
+
+    pub fn set(&self, cpu: &mut Cpu, value: u32) {
+        match self.part {
+            Part::Flag(bit) => {
+                let others = cpu.flags_word() & !bit;
+                cpu.regs.flags = Flags::from_word(if value == 0 { others } else { others | bit });
+            }
+            Part::Byte(reg) => cpu.regs.set_byte(reg, value as u8),
+            Part::Word(reg) => cpu.regs.set_word(reg, value as u16),
+            Part::Dword(reg) => cpu.regs.set_dword(reg, value),
+        }
+    }
+
+    pub fn show(&self, value: u32) -> String {
+        match self.bits() as usize {
+            1 => value.to_string(),
+            bits => format!("{value} ({value:0digits$X}h)", digits = bits / 4),
+        }
+    }
+}
+
+/// What goes in a register or on the stack.
+pub enum Value {
+    Number(u32),
+    /// Its offset, or for a segment register its segment.
+    Address(Address),
+}
+
+pub struct Address {
+    /// As the scenario wrote it.
+    pub text: String,
+    base: Base,
+    offset: u16,
+}
+
+enum Base {
+    Label(String),
+    Segment(u16),
+    /// The segment of the program's variables.
+    Data,
+}
+
+impl Address {
+    /// From `count`, `board+4`, `0x8000` or `0040:0017`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let number = |text: &str| match text.trim().strip_prefix("0x") {
+            Some(digits) => u16::from_str_radix(digits, 16).ok(),
+            None => text.trim().parse().ok(),
+        };
+        let (base, offset) = if let Some((segment, offset)) = text.split_once(':') {
+            let hex = |digits| u16::from_str_radix(digits, 16).ok();
+            (Base::Segment(hex(segment)?), hex(offset)?)
+        } else if text.starts_with(|first: char| first.is_ascii_digit()) {
+            (Base::Data, number(text)?)
+        } else {
+            let (label, offset) = text.split_once('+').unwrap_or((text, "0"));
+            let label = Some(label.trim()).filter(|label| !label.is_empty())?;
+            (Base::Label(label.into()), number(offset)?)
+        };
+        Some(Self { text: text.into(), base, offset })
+    }
+}
+
+/// What a stretch of memory holds.
+pub struct Values {
+    pub numbers: Vec<i64>,
+    /// The bytes in each; if none, as many as the label's `db`, `dw` or `dd` gives.
+    pub size: Option<u8>,
+}
+
+/// Whether `number`, signed or not, fits in so many bits.
+pub fn fits(number: i64, bits: u32) -> bool {
+    bits >= 63 || (-(1 << (bits - 1))..1 << bits).contains(&number)
+}
+
+/// Where a loaded program's labels are.
+pub struct Addresses {
+    symbols: Symbols,
+    /// The one segment of a .com program or a boot sector.
+    start_segment: u16,
+}
+
+impl Addresses {
+    /// For a program that has not run yet.
+    pub fn new(symbols: &Symbols, cpu: &Cpu) -> Self {
+        Self { symbols: symbols.clone(), start_segment: cpu.regs.cs() }
+    }
+
+    fn segment_value(&self, frame: u16) -> u16 {
+        ((self.symbols.base >> 4) as u16).wrapping_add(frame)
+    }
+
+    /// In an .exe, the first segment that is named or classed as data, or else that has variables.
+    pub fn data_segment(&self) -> u16 {
+        let map = &self.symbols.map;
+        let says_data = |name: &str| name.to_ascii_lowercase().contains("data");
+        let named = map.segments().iter().find(|it| says_data(&it.name) || says_data(&it.class));
+        let variables = map.labels().iter().filter(|label| label.element_size != 0);
+        let mut used = variables.filter_map(|label| map.segment_at(label.offset));
+        named
+            .or_else(|| used.find(|segment| !segment.is_stack))
+            .map_or(self.start_segment, |segment| self.segment_value(segment.frame))
+    }
+
+    pub fn label(&self, name: &str) -> Result<Far> {
+        ensure!(self.symbols.has_source(), "a program without source has no label `{name}`");
+        let map = &self.symbols.map;
+        let label =
+            map.label(name).with_context(|| format!("the program has no label `{name}`"))?;
+        // A label may stand just past the end of its segment.
+        let segment = map.segments().iter().rfind(|segment| segment.start <= label.offset);
+        let segment = segment.map_or(self.start_segment, |it| self.segment_value(it.frame));
+        let address = self.symbols.base + label.offset;
+        Ok(Far::new(segment, address.wrapping_sub(Linear::from(segment) << 4) as u16))
+    }
+
+    pub fn address(&self, place: &Address) -> Result<Far> {
+        let base = match &place.base {
+            Base::Label(name) => self.label(name)?,
+            Base::Segment(segment) => Far::new(*segment, 0),
+            Base::Data => Far::new(self.data_segment(), 0),
+        };
+        Ok(base.plus(place.offset))
+    }
+
+    pub fn value(&self, value: &Value, is_segment: bool) -> Result<u32> {
+        Ok(match value {
+            Value::Number(number) => *number,
+            Value::Address(place) if is_segment => self.address(place)?.segment.into(),
+            Value::Address(place) => self.address(place)?.offset.into(),
+        })
+    }
+
+    /// Where the values go, and their bytes.
+    pub fn bytes(&self, place: &Address, values: &Values) -> Result<(Far, Vec<u8>)> {
+        let at = self.address(place)?;
+        ensure!(
+            !VIDEO_WINDOW.contains(&at.linear()),
+            "{} is video memory; use expect.screen or expect.pixels",
+            place.text
+        );
+        let declared = match &place.base {
+            Base::Label(name) => self.symbols.map.label(name).map(|label| label.element_size),
+            _ => None,
+        };
+        let size = values.size.or(declared).unwrap_or(1).clamp(1, 8);
+        let mut bytes = Vec::new();
+        for &number in &values.numbers {
+            ensure!(
+                fits(number, 8 * u32::from(size)),
+                "{number} does not fit the {size}-byte items at `{}`",
+                place.text
+            );
+            bytes.extend(&number.to_le_bytes()[..size.into()]);
+        }
+        Ok((at, bytes))
+    }
+}

@@ -1,0 +1,165 @@
+//! A program in a machine: what the front ends, scenario tests and the debugger all start from.
+//!
+//! [`locate`] finds what a name means, a [`Launch`] reads or builds its [`Program`] once, and a
+//! [`Session`] runs that, serving the shell's built-in tools on the way.
+
+mod foreign;
+mod launch;
+mod locate;
+mod program;
+mod report;
+mod tools;
+
+pub use launch::{File, Launch, Overlay, Root};
+pub use locate::{Located, Target, locate, locate_modules};
+pub use program::{Body, Program, build, output_path};
+pub use report::{Ending, Report, exit_code};
+
+use machine::devices::speaker::Sound;
+use machine::keys::Script;
+use machine::{Both, Input, Limit, Machine, Monitor, Stop};
+
+use crate::check::{self, Checker, Finding, Symbols};
+
+/// Why [`Session::run`] returned.
+#[derive(Clone, Debug)]
+pub enum Progress {
+    /// Run again to go on.
+    Running,
+    /// Answer with [`Session::type_keys`] or [`Session::end_keys`].
+    WantsKeys,
+    /// By a monitor.
+    Paused,
+    Ended(Ending),
+}
+
+pub struct Session {
+    machine: Machine,
+    symbols: Symbols,
+    checker: Option<Checker>,
+    /// For the shell's `nasm` and `freelink`.
+    build: assembler::Options,
+    advice: fn(Limit) -> Option<&'static str>,
+}
+
+/// A snapshot: the machine, and the checker's state with it.
+impl Clone for Session {
+    fn clone(&self) -> Self {
+        let (mut machine, checker) = (self.machine.clone(), self.checker.clone());
+        if let Some(checker) = &checker {
+            checker.attach(&mut machine);
+        }
+        Self {
+            machine,
+            checker,
+            symbols: self.symbols.clone(),
+            build: self.build.clone(),
+            advice: self.advice,
+        }
+    }
+}
+
+impl Session {
+    fn new(mut machine: Machine, program: &Program, launch: &Launch) -> Self {
+        machine.type_keys(launch.keys.clone());
+        let symbols = Symbols::new(program.map.clone(), machine.image_base());
+        let checks = launch.check.unwrap_or(program.has_source());
+        let checker = checks.then(|| Checker::new(symbols.clone(), &mut machine));
+        Self { machine, symbols, checker, build: launch.build.clone(), advice: launch.advice }
+    }
+
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    /// For a debugger's edits, a monitor's marks and a recording's inputs.
+    pub fn machine_mut(&mut self) -> &mut Machine {
+        &mut self.machine
+    }
+
+    pub fn symbols(&self) -> &Symbols {
+        &self.symbols
+    }
+
+    pub fn checker(&self) -> Option<&Checker> {
+        self.checker.as_ref()
+    }
+
+    /// From now on each new finding ends a run as [`Progress::Paused`].
+    pub fn pause_at_findings(&mut self) {
+        self.checker.iter_mut().for_each(Checker::pause_at_findings);
+    }
+
+    /// In the order found; none unless [`Launch::check`] asked for them.
+    pub fn findings(&self) -> &[Finding] {
+        self.checker.as_ref().map_or(&[], Checker::findings)
+    }
+
+    /// The ending's message, and for a fault or a limit the source lines where the program was.
+    pub fn describe(&self, ending: &Ending) -> Option<String> {
+        let (stop, advice) = match ending {
+            Ending::Fault(fault) => (Stop::Fault(fault.clone()), None),
+            Ending::Limit(limit) => (Stop::Limit(*limit), (self.advice)(*limit)),
+            _ => return ending.message(),
+        };
+        let advice = advice.map(|advice| format!("; {advice}")).unwrap_or_default();
+        let lines = check::explain(&self.machine, &self.symbols, self.checker.as_ref(), &stop);
+        Some(format!("{}{advice}\n{lines}", ending.message()?).trim_end().to_owned())
+    }
+
+    /// Runs until the step `until` at the latest.
+    pub fn run(&mut self, until: u64) -> Progress {
+        self.run_monitored(until, None)
+    }
+
+    /// The one place where the machine runs, and so where monitors join it.
+    pub fn run_monitored(&mut self, until: u64, monitor: Option<&mut dyn Monitor>) -> Progress {
+        let stop = match (&mut self.checker, monitor) {
+            (Some(checker), Some(monitor)) => {
+                self.machine.run(until, Some(&mut Both(checker, monitor)))
+            }
+            (Some(checker), None) => self.machine.run(until, Some(checker)),
+            (None, monitor) => self.machine.run(until, monitor),
+        };
+        match stop {
+            Stop::Budget => Progress::Running,
+            Stop::Tool(request) => {
+                tools::serve(&mut self.machine, &request, &self.build);
+                Progress::Running
+            }
+            Stop::WantsKeys => Progress::WantsKeys,
+            Stop::Paused => Progress::Paused,
+            Stop::Exit(code) => Progress::Ended(Ending::Exit(code)),
+            Stop::Waiting => Progress::Ended(Ending::Waiting),
+            Stop::Limit(limit) => Progress::Ended(Ending::Limit(limit)),
+            Stop::Fault(fault) => Progress::Ended(Ending::Fault(fault)),
+        }
+    }
+
+    /// Something that the user does now. This, [`Self::type_keys`] and [`Self::end_keys`] are the
+    /// only ways in for input.
+    pub fn input(&mut self, input: Input) {
+        self.machine.input(input);
+    }
+
+    pub fn type_keys(&mut self, script: Script) {
+        self.machine.type_keys(script);
+    }
+
+    pub fn end_keys(&mut self) {
+        self.machine.end_keys();
+    }
+
+    /// What the program has written to standard output since the last call.
+    pub fn take_output(&mut self) -> Vec<u8> {
+        self.machine.take_output()
+    }
+
+    pub fn take_sound(&mut self) -> Vec<(u64, Sound)> {
+        self.machine.take_sound()
+    }
+
+    pub fn report(&self, ending: &Ending) -> Report {
+        Report::new(self, ending)
+    }
+}
