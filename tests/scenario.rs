@@ -290,3 +290,15 @@ fn the_stored_formats_of_version_1_still_open() {
     let shown = folder.run(&["trace-diff", &trace, "empty.txt", "-C", "99"]).expect_code(1).text();
     assert!(shown.contains("int 21h ah=09h print \"Hello, \""), "{shown}");
 }
+
+#[test]
+fn scenarios_stored_in_latin_1_and_in_code_page_437_still_open() {
+    for name in ["latin-1", "code-page-437"] {
+        let path = repository(&format!("tests/fixtures/v1/{name}.toml"));
+        let results = Folder::new()
+            .run(&["test", path.to_str().unwrap(), "--json", "-"])
+            .expect_code(0)
+            .json();
+        assert_eq!(results["results"][0]["cases"][0]["name"], "café ñ");
+    }
+}

@@ -94,6 +94,7 @@ pub fn execute(args: Args) -> Result<u8> {
     }
     scenarios.iter().flat_map(|scenario| &scenario.include).for_each(|folder| host.protect(folder));
     let goldens = GoldenFiles::new(&host, scenarios.iter().flat_map(Scenario::golden_files));
+    args.reports.check(&host)?;
     let grading = Grading {
         programs: args.program,
         filters: args.filter,
@@ -107,6 +108,7 @@ pub fn execute(args: Args) -> Result<u8> {
     if args.update && plan.tests_own_programs() {
         goldens.allow_replacing();
     }
+    // Again, now that the programs are known.
     args.reports.check(&host)?;
     // It draws only if stderr is a terminal.
     let bar = ProgressBar::new(plan.case_count() as u64)

@@ -46,7 +46,7 @@ impl Run {
     ) -> Result<Self> {
         let outputs = &wishes.outputs;
         let create = |path: Option<&Path>, contents| {
-            path.map(|path| host.create(path, contents)).transpose()
+            path.map(|path| host.create_log(path, contents)).transpose()
         };
         let tracer = create(outputs.trace.as_deref(), Contents::Result)?.map(|out| {
             let writer = trace::Writer::new(out, wishes.trace_format);

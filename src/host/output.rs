@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use atomic_write_file::AtomicWriteFile;
+use tempfile::TempPath;
 
 use super::files::resolve;
 use super::{Contents, Host};
@@ -26,6 +27,8 @@ enum Destination {
     /// A pipe or a device, which stays what it is.
     Stream(File),
     Replacement(AtomicWriteFile),
+    /// Where there was no file to lose.
+    Growing(File, TempPath),
 }
 
 /// Whether this stands in place of a file's name.
@@ -58,6 +61,27 @@ impl Host {
             self.check_output(path, contents)?;
             AtomicWriteFile::open(resolve(path)).map(Destination::Replacement)
         };
+        self.output(path, contents, destination)
+    }
+
+    /// As [`Self::create`], but a file that is new can be read while it grows.
+    pub fn create_log(&self, path: &Path, contents: Contents) -> Result<Output> {
+        if is_stream(path) || path.exists() {
+            return self.create(path, contents);
+        }
+        self.check_output(path, contents)?;
+        let name = resolve(path);
+        let growing = File::create_new(&name)
+            .and_then(|file| Ok(Destination::Growing(file, TempPath::try_from_path(name)?)));
+        self.output(path, contents, growing)
+    }
+
+    fn output(
+        &self,
+        path: &Path,
+        contents: Contents,
+        destination: io::Result<Destination>,
+    ) -> Result<Output> {
         let sink = BufWriter::new(destination.with_context(|| cannot_write(path))?);
         Ok(Output { host: self.clone(), path: path.to_owned(), contents, sink })
     }
@@ -85,12 +109,17 @@ impl Output {
     pub fn commit(self) -> Result<()> {
         let Self { host, path, contents, sink } = self;
         let destination = sink.into_inner().map_err(|error| error.into_error());
-        if let Destination::Replacement(file) = destination.with_context(|| cannot_write(&path))? {
-            // The program may have read the old file meanwhile.
-            host.check_output(&path, contents)?;
-            file.commit().with_context(|| cannot_write(&path))?;
+        match destination.with_context(|| cannot_write(&path))? {
+            Destination::Replacement(file) => {
+                // The program may have read the old file meanwhile.
+                host.check_output(&path, contents)?;
+                file.commit().with_context(|| cannot_write(&path))
+            }
+            Destination::Growing(_, name) => {
+                name.keep().map(drop).with_context(|| cannot_write(&path))
+            }
+            Destination::Stdout | Destination::Stream(_) => Ok(()),
         }
-        Ok(())
     }
 }
 
@@ -122,7 +151,7 @@ impl Write for Destination {
                 let mut stdout = io::stdout().lock();
                 stdout.write_all(bytes).and_then(|()| stdout.flush()).map(|()| bytes.len())
             }
-            Self::Stream(file) => file.write(bytes),
+            Self::Stream(file) | Self::Growing(file, _) => file.write(bytes),
             Self::Replacement(file) => file.write(bytes),
         }
     }

@@ -42,20 +42,27 @@ fn nothing_else_is_public() {
 }
 
 #[test]
-fn cargo_install_from_git_finds_one_package() {
+fn cargo_install_from_git_finds_one_package_with_a_program() {
     // It looks in every folder that is neither hidden, a link, nor `target`.
-    fn manifests(folder: &std::path::Path) -> usize {
+    fn programs(folder: &std::path::Path) -> usize {
         let count = |entry: std::fs::DirEntry| match entry.file_name().to_string_lossy().as_ref() {
-            "Cargo.toml" => 1,
+            "Cargo.toml" => {
+                let is_declared =
+                    std::fs::read_to_string(entry.path()).unwrap().contains("[[bin]]");
+                let is_found = ["src/main.rs", "src/bin", "examples"]
+                    .iter()
+                    .any(|path| folder.join(path).exists());
+                (is_declared || is_found).into()
+            }
             name if name == "target"
                 || name.starts_with('.')
                 || !entry.file_type().unwrap().is_dir() =>
             {
                 0
             }
-            _ => manifests(&entry.path()),
+            _ => programs(&entry.path()),
         };
         std::fs::read_dir(folder).unwrap().map(|entry| count(entry.unwrap())).sum()
     }
-    assert_eq!(manifests(&crate::common::repository("")), 1);
+    assert_eq!(programs(&crate::common::repository("")), 1);
 }

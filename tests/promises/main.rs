@@ -6,3 +6,4 @@ mod command_line;
 mod common;
 mod layers;
 mod manual;
+mod tools;

@@ -174,13 +174,13 @@ impl Observer for Checker {
 impl Checker {
     /// Notes writes to the vectors, and says whether any touch was of other memory that is monitored.
     fn note_touches(&mut self, cpu: &Cpu, touches: &[Touch], by: Linear) -> bool {
-        let mut is_watched = false;
+        let mut is_marked = false;
         for touch in touches {
             match touch.written().filter(|address| handlers::VECTOR_TABLE.contains(address)) {
                 Some(address) => self.vectors.written(address, by),
-                None => is_watched |= cpu.memory.marks(touch.address()) & mark::CHECK_READ != 0,
+                None => is_marked |= cpu.memory.marks(touch.address()) & mark::CHECK_READ != 0,
             }
         }
-        is_watched
+        is_marked
     }
 }

@@ -27,7 +27,8 @@ pub fn run(files: &dyn Files, words: &[String], options: &Options) -> Result<Mad
     let first =
         objects.first().context("freelink: name an object file: freelink MAIN [MORE...]")?;
     let output = output.into_iter().next().unwrap_or_else(|| first.with_extension("exe"));
-    let format = if crate::extension(&output) == "com" { LinkFormat::Com } else { LinkFormat::Exe };
+    let format =
+        if crate::storage::extension(&output) == "com" { LinkFormat::Com } else { LinkFormat::Exe };
     let modules = objects.iter().chain(&libraries).map(|input| Module::read(files, input, options));
     let build = assembler::link(&modules.collect::<Result<Vec<_>, _>>()?, format)?;
     Ok(Made { files: vec![(output, build.image)], warnings: build.warnings })

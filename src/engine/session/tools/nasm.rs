@@ -24,7 +24,7 @@ pub fn run(files: &dyn Files, words: &[String], mut options: Options) -> Result<
     let named = arguments.source.with_context(|| format!("nasm: name a source: {USAGE}"))?;
     let source = or_extension(&named, "asm");
     let format = arguments.format.unwrap_or_else(|| {
-        match arguments.output.as_deref().map(crate::extension) {
+        match arguments.output.as_deref().map(crate::storage::extension) {
             Some(extension) if extension == "obj" => Format::Object,
             None if is_module(files, &source) => Format::Object,
             _ => Format::Auto,

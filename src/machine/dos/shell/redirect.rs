@@ -71,7 +71,7 @@ impl Interpreter<'_, '_> {
         self.displace(standard, file)
     }
 
-    /// Moves `file` to `handle` until the command is over. What was there is kept out of the tasks
+    /// Moves `file` to `handle` until the command is over. What was there is kept out of the job
     /// file table, so that a child does not inherit it.
     fn displace(&mut self, handle: Handle, file: Handle) -> Done {
         let slot = |handle| self.dos.psp.slot(self.call, handle).ok_or(DosError::InvalidHandle);

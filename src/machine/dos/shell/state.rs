@@ -95,7 +95,7 @@ impl Shell {
         self.editor.abandon();
         self.work.retain(|work| !matches!(work, Work::For(_) | Work::Stage(_)));
         if self.has_batch() {
-            self.tasks.extend([Task::say("Terminate batch tasks (Y/N)? "), Task::AskToEndBatch]);
+            self.tasks.extend([Task::say("Terminate batch job (Y/N)? "), Task::AskToEndBatch]);
         }
     }
 }
@@ -167,7 +167,7 @@ pub struct Stage {
     pub(super) fills_pipe: bool,
 }
 
-/// A standard handle, and the byte that it had in the tasks file table.
+/// A standard handle, and the byte that it had in the job file table.
 #[derive(Clone)]
 pub struct Displaced {
     pub(super) handle: Handle,
