@@ -129,7 +129,7 @@ impl Server {
                 }
             }
             "threads" => {
-                let name = self.adapter.as_ref().map_or("lab86", |it| &it.debugger.name());
+                let name = self.adapter.as_ref().map_or("lab86", |it| it.debugger.name());
                 return Ok(json!({"threads": [{"id": THREAD, "name": name}]}));
             }
             "disconnect" => self.is_done = true,

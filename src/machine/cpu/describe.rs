@@ -7,6 +7,12 @@ use iced_x86::{Formatter, Instruction, NasmFormatter};
 /// Writes instructions in NASM's syntax. The first one made takes over a millisecond.
 pub struct Disassembler(NasmFormatter);
 
+impl Default for Disassembler {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Disassembler {
     pub fn new() -> Self {
         let mut formatter = NasmFormatter::new();

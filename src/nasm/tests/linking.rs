@@ -114,7 +114,6 @@ fn a_program_laid_out_as_a_com_becomes_one() {
         inputs: vec!["a.asm".into(), "b.asm".into()],
         link_format: LinkFormat::Com,
         options: crate::options(),
-        ..Request::default()
     };
     let error = build_from(&in_memory(&[("a.asm", MAIN), ("b.asm", PRINT)]), &request).unwrap_err();
     assert_contains(&error.to_string(), "a.asm:4: error: this cannot be a .com");
