@@ -66,6 +66,10 @@ impl Atoms {
         self.entries[atom.index()].1
     }
 
+    pub fn count(&self) -> usize {
+        self.entries.len()
+    }
+
     pub fn held_bytes(&self) -> u64 {
         self.held_bytes
     }
@@ -84,6 +88,10 @@ impl<T> Default for AtomTable<T> {
 impl<T> AtomTable<T> {
     pub fn get(&self, atom: Atom) -> Option<&T> {
         self.0.get(atom.index())?.as_ref()
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.0.iter_mut().flatten()
     }
 
     pub fn slot(&mut self, atom: Atom) -> &mut Option<T> {

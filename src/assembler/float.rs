@@ -1,21 +1,44 @@
 //! Floating-point and packed decimal constants, rounded alike on every host.
 
-use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::ieee::{
+    BFloat, Double, Half, IeeeFloat, Quad, Semantics, Single, X87DoubleExtended,
+};
 use rustc_apfloat::{Float, Round};
 
 const BCD_BYTES: usize = 10;
-const BCD_DIGITS: usize = 18;
+pub(crate) const BCD_DIGITS: usize = 18;
 /// Conversion takes time that grows with the square of the length.
 const MAX_TEXT_BYTES: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FloatFormat {
+    /// One byte, with four bits of exponent.
+    Mini,
     Half,
     Brain,
     Single,
     Double,
     Extended,
     Quad,
+}
+
+struct MiniSemantics;
+
+impl Semantics for MiniSemantics {
+    const BITS: usize = 8;
+    const EXP_BITS: usize = 4;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rounding {
+    pub round: Round,
+    pub flushes_denormals: bool,
+}
+
+impl Default for Rounding {
+    fn default() -> Self {
+        Self { round: Round::NearestTiesToEven, flushes_denormals: false }
+    }
 }
 
 impl FloatFormat {
@@ -33,16 +56,17 @@ impl FloatFormat {
 
 /// The bytes of `1.5`, `1e3`, `0x1.8p3`, `inf`, `nan` or `snan`, rounded to the nearest.
 pub(crate) fn encode(text: &str, is_negative: bool, format: FloatFormat) -> Option<Vec<u8>> {
-    encode_rounded(text, is_negative, format, Round::NearestTiesToEven)
+    encode_rounded(text, is_negative, format, Rounding::default())
 }
 
 pub(crate) fn encode_rounded(
     text: &str,
     is_negative: bool,
     format: FloatFormat,
-    round: Round,
+    rounding: Rounding,
 ) -> Option<Vec<u8>> {
     let convert = match format {
+        FloatFormat::Mini => convert::<IeeeFloat<MiniSemantics>>,
         FloatFormat::Half => convert::<Half>,
         FloatFormat::Brain => convert::<BFloat>,
         FloatFormat::Single => convert::<Single>,
@@ -50,21 +74,20 @@ pub(crate) fn encode_rounded(
         FloatFormat::Extended => convert::<X87DoubleExtended>,
         FloatFormat::Quad => convert::<Quad>,
     };
-    (text.len() <= MAX_TEXT_BYTES).then(|| convert(text, is_negative, round))?
+    (text.len() <= MAX_TEXT_BYTES).then(|| convert(text, is_negative, rounding))?
 }
 
-fn convert<F: Float>(text: &str, is_negative: bool, round: Round) -> Option<Vec<u8>> {
-    let signed = |value: F| if is_negative { -value } else { value };
-    let value = match text {
-        "inf" => signed(F::INFINITY),
-        "nan" => signed(F::NAN),
-        "snan" => signed(F::snan(Some(1))),
-        _ => {
-            F::from_str_r(&format!("{}{text}", if is_negative { "-" } else { "" }), round)
-                .ok()?
-                .value
-        }
+fn convert<F: Float>(text: &str, is_negative: bool, rounding: Rounding) -> Option<Vec<u8>> {
+    // The size is rounded before it gets its sign.
+    let round = if is_negative { -rounding.round } else { rounding.round };
+    let size = match text {
+        "inf" => F::INFINITY,
+        "nan" => F::NAN,
+        "snan" => F::snan(Some(1)),
+        _ => F::from_str_r(text, round).ok()?.value,
     };
+    let size = if rounding.flushes_denormals && size.is_denormal() { F::ZERO } else { size };
+    let value = if is_negative { -size } else { size };
     Some(value.to_bits().to_le_bytes()[..F::BITS / 8].to_vec())
 }
 

@@ -1,6 +1,6 @@
 //! From source files to a program that DOS can load, with a map from its addresses back to the source.
 //!
-//! The host assembles each source with its NASM; the linker is our own. Nothing here knows about the machine.
+//! A front end for each dialect reads the source, and they share the rest. Nothing here knows about the machine.
 
 // Until both front ends have landed.
 #![allow(dead_code, unused_imports)]
@@ -12,16 +12,17 @@ mod diagnostic;
 mod dialect;
 pub mod files;
 mod float;
-pub mod lexer;
 mod limits;
 mod link;
 mod mistake;
 mod model;
+mod nasm;
 mod omf;
 mod quantity;
 mod source;
 pub mod source_map;
-pub mod statement;
+#[cfg(test)]
+mod tests;
 mod x86;
 
 use std::path::{Path, PathBuf};
@@ -61,11 +62,7 @@ pub struct Options {
     /// When set, the only files and folders that may be read.
     pub confine_to: Option<Vec<PathBuf>>,
     pub limits: Limits,
-    pub nasm: Option<Nasm>,
 }
-
-/// The host's way to assemble one source. It also gives the listing.
-pub type Nasm = fn(&dyn Files, &Path, Format, &Options) -> Result<(Assembled, Vec<u8>), BuildError>;
 
 /// How an image is loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,13 +114,23 @@ impl Translation {
     }
 }
 
+/// Assembles one source.
+pub fn translate(
+    files: &dyn Files,
+    source: &Path,
+    format: Format,
+    options: &Options,
+) -> Translation {
+    nasm::translate(files, source, format, options)
+}
+
 pub fn assemble(
     files: &dyn Files,
     source: &Path,
     format: Format,
     options: &Options,
 ) -> Result<Assembled, BuildError> {
-    assemble_with_listing(files, source, format, options).map(|(assembled, _)| assembled)
+    translate(files, source, format, options).result
 }
 
 /// Also gives the listing.
@@ -133,25 +140,27 @@ pub fn assemble_with_listing(
     format: Format,
     options: &Options,
 ) -> Result<(Assembled, Vec<u8>), BuildError> {
-    let nasm = options.nasm.ok_or_else(|| Diagnostic::error("this host cannot assemble"))?;
-    nasm(files, source, format, options)
+    let Translation { result, model, .. } = translate(files, source, format, options);
+    Ok((result?, model.listing().into_bytes()))
 }
 
-/// Builds from any set of files.
+/// Builds from any set of files. Every input is read, even after one has failed.
 pub fn build_from(files: &dyn Files, request: &Request) -> Result<Build, BuildError> {
     let format = if request.inputs.len() == 1 { Format::Auto } else { Format::Object };
-    let mut modules = Vec::new();
+    let (mut modules, mut errors) = (Vec::new(), Vec::new());
     for input in &request.inputs {
-        if is_object_or_library(input) {
-            modules.push(Module::read(files, input, &request.options)?);
-            continue;
-        }
-        match assemble(files, input, format, &request.options)? {
-            Assembled::Flat(build) => return Ok(build),
-            Assembled::Object(module) => modules.push(module),
+        let result = if is_object_or_library(input) {
+            Module::read(files, input, &request.options).map(Assembled::Object)
+        } else {
+            assemble(files, input, format, &request.options)
+        };
+        match result {
+            Ok(Assembled::Flat(build)) => return Ok(build),
+            Ok(Assembled::Object(module)) => modules.push(module),
+            Err(error) => errors.extend(error.errors),
         }
     }
-    link(&modules, request.link_format)
+    if errors.is_empty() { link(&modules, request.link_format) } else { Err(BuildError { errors }) }
 }
 
 fn is_object_or_library(path: &Path) -> bool {

@@ -8,8 +8,6 @@ pub(crate) const MAX_PASSES: u32 = 1000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
-    /// For the host's NASM.
-    pub time: std::time::Duration,
     /// Over all passes. A unit is about one token, read or made by a macro.
     pub work: u64,
     pub memory_bytes: u64,
@@ -18,22 +16,13 @@ pub struct Limits {
 
 impl Limits {
     /// For a source of someone else's.
-    pub const SUBMISSION: Self = Self {
-        time: std::time::Duration::from_secs(5),
-        work: 20_000_000,
-        memory_bytes: 128 << 20,
-        output_bytes: 2 << 20,
-    };
+    pub const SUBMISSION: Self =
+        Self { work: 20_000_000, memory_bytes: 128 << 20, output_bytes: 2 << 20 };
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self {
-            time: std::time::Duration::from_secs(30),
-            work: 100_000_000,
-            memory_bytes: 512 << 20,
-            output_bytes: 16 << 20,
-        }
+        Self { work: 100_000_000, memory_bytes: 512 << 20, output_bytes: 16 << 20 }
     }
 }
 

@@ -319,8 +319,3 @@ pub struct Section {
     pub labels: Vec<Label>,
     pub model: Option<Arc<SourceModel>>,
 }
-
-impl Section {
-    /// The offset of a label that nothing follows; placing it moves it to the section's end.
-    pub const END: u32 = u32::MAX;
-}

@@ -37,7 +37,7 @@ impl BuildOptions {
         assembler::Options {
             include_dirs: self.include_dirs.clone(),
             defines: self.defines.clone(),
-            ..nasm::options()
+            ..Default::default()
         }
     }
 }

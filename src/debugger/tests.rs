@@ -18,7 +18,7 @@ fn debug(code: &str) -> Bench {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("p.asm");
     fs::write(&path, format!("{code}\norg 100h\n")).unwrap();
-    let launch = Launch { build: nasm::options(), ..Launch::new(Target::Files(vec![path])) };
+    let launch = Launch::new(Target::Files(vec![path]));
     Bench { debugger: Debugger::launch(&Host::default(), &launch).unwrap(), folder }
 }
 

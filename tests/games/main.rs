@@ -11,7 +11,8 @@ use machine::cpu::Model;
 use machine::dos::{MemoryDrive, Startup, Streams};
 use machine::keys::Script;
 use machine::{Boot, Config, Machine, Stop};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 const LINES: [u16; 8] = [0x007, 0x038, 0x1C0, 0x049, 0x092, 0x124, 0x111, 0x054];
 const FULL: u16 = 0x1FF;
@@ -24,20 +25,18 @@ fn squares_in(set: u16) -> impl Iterator<Item = u8> {
     (0..9).filter(move |square| set & 1 << square != 0)
 }
 
-fn asm_folder() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("asm")
-}
-
-fn build(source: PathBuf, defines: &[&str]) -> Build {
-    let mut request =
-        Request { inputs: vec![source], options: nasm::options(), ..Request::default() };
-    request.options.include_dirs.push(asm_folder());
+/// Builds `source` beside the files of `asm/`.
+fn build(source: &str, defines: &[&str]) -> Build {
+    let bundled = engine::games::SOURCES.iter().copied().chain([("test.asm", source)]);
+    let files: BTreeMap<PathBuf, Vec<u8>> =
+        bundled.map(|(name, text)| (name.into(), text.into())).collect();
+    let mut request = Request { inputs: vec!["test.asm".into()], ..Request::default() };
     request.options.defines.extend(defines.iter().map(|&define| define.into()));
-    assembler::build_from(&nasm::HostFiles, &request).unwrap_or_else(|error| panic!("{error}"))
+    assembler::build_from(&files, &request).unwrap_or_else(|error| panic!("{error}"))
 }
 
 fn build_game(name: &str) -> Build {
-    build(asm_folder().join(format!("{name}.asm")), &[])
+    build(&format!("%include '{name}.asm'"), &[])
 }
 
 /// On an 8086, with no limit.
@@ -54,15 +53,13 @@ fn play(machine: &mut Machine, keys: &str) -> Stop {
 
 /// What a program of `body` and a library file writes with `emit`, which takes DX and CX.
 fn output_with(library: &str, body: &str) -> Vec<u8> {
-    let folder = tempfile::tempdir().unwrap();
     let source = format!(
         "org 100h | jmp test_start | %include \"lib/{library}\" | section .text \
          | emit: push ax | push bx | mov ah, 40h | mov bx, 1 | int 21h | pop bx | pop ax | ret | test_start: | {body}"
     );
-    std::fs::write(folder.path().join("test.asm"), source.replace(" | ", "\n")).unwrap();
     let startup = Startup::Program {
         name: "test.com".into(),
-        image: build(folder.path().join("test.asm"), &[]).image,
+        image: build(&source.replace(" | ", "\n"), &[]).image,
         tail: Vec::new(),
     };
     let streams = Streams { stdin: None, redirect_stdout: true };

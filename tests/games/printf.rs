@@ -73,7 +73,7 @@ fn the_game_agrees_with_a_model_on_every_position() {
 #[test]
 fn without_its_win_gates_the_format_string_misses_a_win() {
     for (defines, status) in [(&[][..], "P1 WINS"), (&["WITHOUT_WIN_GATES"], "P2>_")] {
-        let mut machine = load(&build(asm_folder().join("printf.asm"), defines).image, "");
+        let mut machine = load(&build("%include 'printf.asm'", defines).image, "");
         play(&mut machine, "14253");
         assert_eq!(machine.screen_text(), model(0x007, 0x018, status));
     }

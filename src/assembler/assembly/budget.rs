@@ -50,6 +50,15 @@ impl Assembly<'_> {
         Err(self.refuse_excess())
     }
 
+    pub fn work(&self) -> u64 {
+        self.budget.work
+    }
+
+    /// Says which line a refusal should point at.
+    pub fn work_on(&mut self, place: SourceRange) {
+        self.budget.place = place;
+    }
+
     /// Accounts for memory that is kept until the pass ends.
     pub fn hold(&mut self, bytes: usize) -> Result<(), Overrun> {
         self.budget.held_bytes = self.budget.held_bytes.saturating_add(bytes as u64);

@@ -24,7 +24,7 @@ impl Assembly<'_> {
 
     /// Moves on by `length`, and gives those bytes to be written unless there is nowhere to keep them.
     fn fill(&mut self, length: u64) -> Option<&mut [u8]> {
-        let Some(id) = self.current_section().filter(|_| length > 0) else {
+        let Some(id) = self.current_section().filter(|_| length > 0 && !self.is_muted) else {
             self.reserve(length);
             return None;
         };
@@ -73,7 +73,7 @@ impl Assembly<'_> {
             value = end.and_then(|end| value.minus(end)).unwrap_or(value);
         }
         match (value.as_number(), self.current_section()) {
-            _ if value.is_unknown => {}
+            _ if value.is_unknown || self.is_muted => {}
             (Some(number), _) => {
                 self.check_range(number, field);
                 return self.emit_number(number, field.size);
@@ -214,8 +214,12 @@ impl Assembly<'_> {
         let buffer = self.sections.get_mut(id);
         repeat_start(&mut buffer.bytes[start..buffer.offset as usize], length as usize);
         for copy in (1..=extra_copies).take_while(|_| !patches.is_empty()) {
-            let moved =
-                |patch: &Patch| Patch { offset: patch.offset + (copy * length) as u32, ..*patch };
+            let moved = |patch: &Patch| {
+                // A distance keeps its value, since `$` is where the whole statement starts.
+                let shift = if patch.kind == PatchKind::Relative { copy * length } else { 0 };
+                let addend = patch.addend.wrapping_add(shift as i64);
+                Patch { offset: patch.offset + (copy * length) as u32, addend, ..*patch }
+            };
             buffer.patches.extend(patches.iter().map(moved));
         }
     }

@@ -44,6 +44,8 @@ pub(crate) struct Assembly<'a> {
     pub sources: Sources,
     pub encoding: Encoding,
     pub linkage: Linkage,
+    /// While it is set, nothing is emitted or reserved.
+    pub is_muted: bool,
     syntax: Syntax,
     loader: Loader<'a>,
     budget: Budget,
@@ -75,6 +77,7 @@ impl<'a> Assembly<'a> {
             sources,
             encoding: Encoding::of(syntax.dialect),
             linkage: Linkage::default(),
+            is_muted: false,
             syntax,
             budget: Budget::new(options.limits),
             symbols: SymbolTable::default(),
@@ -145,6 +148,15 @@ impl<'a> Assembly<'a> {
             list.push(mistake);
         }
         self.budget.work += budget::WORK_PER_MISTAKE;
+    }
+
+    /// Whether another would be kept, and so is worth the search for its advice.
+    pub fn has_room_for_errors(&self) -> bool {
+        self.errors.len() < MAX_MISTAKES
+    }
+
+    pub fn has_room_for_warnings(&self) -> bool {
+        self.warnings.len() < MAX_MISTAKES
     }
 
     pub fn has_errors(&self) -> bool {

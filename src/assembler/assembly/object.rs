@@ -164,8 +164,10 @@ impl Assembly<'_> {
                 .with_fix("name a label")
         })?;
         let (offset_bytes, has_segment) = match (patch.kind, patch.size) {
-            (PatchKind::Paragraph, 2 | 4) => (0, true),
-            (PatchKind::Offset | PatchKind::Relative, size @ (1 | 2 | 4)) => (size.into(), false),
+            (PatchKind::Paragraph, 2 | 4 | 8) => (0, true),
+            (PatchKind::Offset | PatchKind::Relative, size @ (1 | 2 | 4 | 8)) => {
+                (size.min(4).into(), false)
+            }
             _ => {
                 return Err(error("is an address, which needs a word")
                     .with_fix("use a 16-bit register, or `dw`"));

@@ -192,6 +192,7 @@ impl Assembly<'_> {
     /// Leaves room without giving it a value.
     pub fn reserve(&mut self, bytes: u64) {
         match &mut self.sections.counter {
+            _ if self.is_muted => {}
             Counter::Absolute(value) => value.constant = value.constant.wrapping_add(bytes as i64),
             &mut Counter::Section(id) => {
                 let buffer = self.sections.get_mut(id);

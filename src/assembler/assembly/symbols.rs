@@ -39,6 +39,7 @@ pub struct SymbolEntry {
     /// How many definitions came before its own.
     pub order: u64,
     defined_in: Option<u32>,
+    read_in: Option<u32>,
     /// The latest pass that read it before its definition, and the value that it had then.
     read_ahead: Option<(u32, Quantity)>,
 }
@@ -130,6 +131,18 @@ impl Assembly<'_> {
             .with_fix(fix)
     }
 
+    /// Whether this pass has read it.
+    pub fn is_used(&self, id: SymbolId) -> bool {
+        self.symbols.entries[id.index()].read_in == Some(self.pass)
+    }
+
+    /// For a type that is known only after the definition.
+    pub fn set_data_type(&mut self, id: SymbolId, data_type: Arc<DataType>) {
+        if let Some(binding) = &mut self.symbols.entries[id.index()].binding {
+            binding.data_type = Some(data_type);
+        }
+    }
+
     /// A procedure's extent ends here.
     pub fn close_symbol(&mut self, id: SymbolId) {
         self.symbols.entries[id.index()].end = Some(self.here().constant);
@@ -144,6 +157,7 @@ impl Assembly<'_> {
     pub fn read(&mut self, id: SymbolId, range: SourceRange) -> Quantity {
         self.note(Mention::Symbol { id, range, needs_value: true });
         let entry = &mut self.symbols.entries[id.index()];
+        entry.read_in = Some(self.pass);
         let mut value = entry.binding.as_ref().map_or(Quantity::UNKNOWN, |binding| binding.value);
         if entry.defined_in == Some(self.pass) {
             return value;

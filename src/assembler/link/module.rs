@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use crate::files::{Files, Reader, display_name};
+use crate::nasm::content_of_line;
 use crate::omf::{self, Object};
 use crate::source_map::Section;
-use crate::statement::Statement;
 use crate::{BuildError, Diagnostic, Options, SourceFile, Span};
 
 /// How many of the files that an object's line numbers name are looked for.
@@ -29,15 +29,6 @@ impl Module {
     /// A module without source.
     pub fn new(name: impl Into<String>, bytes: Vec<u8>) -> Self {
         Self { name: name.into(), bytes, ..Self::default() }
-    }
-
-    pub fn assembled(
-        bytes: Vec<u8>,
-        files: Vec<SourceFile>,
-        sections: Vec<Section>,
-        warnings: Vec<Diagnostic>,
-    ) -> Self {
-        Self { name: files[0].name.clone(), bytes, warnings, files, sections, object: None }
     }
 
     pub(crate) fn from_source(
@@ -86,10 +77,8 @@ impl Module {
             let Some(&Some(file)) = indices.get(entry.source) else {
                 continue;
             };
-            let Statement { content, element_size, .. } = Statement::parse(
-                self.files[file].line(entry.line).unwrap_or_default().as_bytes(),
-                true,
-            );
+            let line = self.files[file].line(entry.line).unwrap_or_default();
+            let (content, element_size) = content_of_line(line.as_bytes());
             let span = Span {
                 start: entry.offset,
                 length: 0,

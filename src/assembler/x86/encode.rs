@@ -191,7 +191,7 @@ impl Draft {
         range: SourceRange,
         how: &Encoding,
     ) -> Result<(u8, Option<u8>), Problem> {
-        let asked_size = self.prefixes.address_size;
+        let asked_size = memory.address_size.or(self.prefixes.address_size);
         let address = address::resolve(memory, asked_size.unwrap_or(how.native_size()))
             .filter(|address| asked_size.is_none_or(|size| size == address.address_size))
             .ok_or(Problem::BadAddress(index))?;

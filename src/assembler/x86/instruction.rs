@@ -29,8 +29,8 @@ impl Prefixes {
     /// Adds the prefix of that name, if it is one.
     pub fn add(&mut self, lower_case: &[u8]) -> bool {
         match lower_case {
-            b"rep" | b"repe" | b"repz" => self.repeat = Some(0xF3),
-            b"repne" | b"repnz" => self.repeat = Some(0xF2),
+            b"rep" | b"repe" | b"repz" | b"xrelease" => self.repeat = Some(0xF3),
+            b"repne" | b"repnz" | b"xacquire" => self.repeat = Some(0xF2),
             b"lock" => self.lock = true,
             b"o16" => self.operand_size = Some(2),
             b"o32" => self.operand_size = Some(4),
@@ -110,6 +110,7 @@ pub(crate) struct MemoryOperand {
     pub address: Quantity,
     /// In bytes, if the source insists on one.
     pub displacement_size: Option<u8>,
+    pub address_size: Option<u8>,
     /// Which of two unscaled 32-bit registers is the base, if not the first.
     pub base: Option<RegisterName>,
     /// Whether a lone 32-bit register stays an index even where a base would be shorter.
@@ -118,6 +119,13 @@ pub(crate) struct MemoryOperand {
 
 impl MemoryOperand {
     pub fn new(address: Quantity) -> Self {
-        Self { segment: None, address, displacement_size: None, base: None, keeps_index: false }
+        Self {
+            segment: None,
+            address,
+            displacement_size: None,
+            address_size: None,
+            base: None,
+            keeps_index: false,
+        }
     }
 }

@@ -96,7 +96,7 @@ impl Configuration {
             build: assembler::Options {
                 include_dirs: self.include_dirs.iter().map(path).collect(),
                 defines: self.defines.clone(),
-                ..nasm::options()
+                ..Default::default()
             },
             advice,
             ..Launch::new(target)

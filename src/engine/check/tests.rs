@@ -30,8 +30,7 @@ fn expand(program: &str) -> String {
 
 fn run(source: &str, model: Model) -> Run {
     let files = BTreeMap::from([("test.asm".into(), source.replace(" | ", "\n").into_bytes())]);
-    let request =
-        Request { inputs: vec!["test.asm".into()], options: nasm::options(), ..Request::default() };
+    let request = Request { inputs: vec!["test.asm".into()], ..Request::default() };
     let build = assembler::build_from(&files, &request).unwrap_or_else(|error| panic!("{error}"));
     let limits = Limits {
         instructions: Some(1_000_000),

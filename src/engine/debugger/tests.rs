@@ -27,11 +27,7 @@ fn debug_at_speed(code: &str, speed: u32) -> Bench {
 fn debug_file(source: &str, speed: u32) -> Bench {
     let files = BTreeMap::from([("p.asm".into(), source.into())]);
     let config = Config { speed, keys: KeySource::Live, ..Config::default() };
-    let launch = Launch {
-        config,
-        build: nasm::options(),
-        ..Launch::new(Target::Files(vec!["p.asm".into()]))
-    };
+    let launch = Launch { config, ..Launch::new(Target::Files(vec!["p.asm".into()])) };
     Bench { debugger: Debugger::launch(&files, &launch).unwrap() }
 }
 

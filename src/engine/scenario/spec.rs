@@ -27,7 +27,6 @@ pub struct Scenario {
     pub dir: Option<PathBuf>,
     pub include: Vec<PathBuf>,
     pub defines: Vec<String>,
-    pub max_build_time: Option<Duration>,
     pub dos_build: Option<DosBuild>,
     /// Those that every case starts with, which a build sees too.
     pub files: Vec<File>,

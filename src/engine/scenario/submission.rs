@@ -105,8 +105,7 @@ impl<'a> Workshop<'a> {
     }
 
     pub fn build(&self, submission: &Submission, scenario: &Scenario) -> Result<Built> {
-        let (mut launch, mut lone_file) = self.launch(submission, scenario)?;
-        launch.build.limits.time = scenario.max_build_time.unwrap_or(launch.build.limits.time);
+        let (launch, mut lone_file) = self.launch(submission, scenario)?;
         let (Some(commands), Target::Files(files)) = (&scenario.dos_build, &launch.target) else {
             return Ok(Built { program: launch.load(&self.storage)?, launch, lone_file });
         };

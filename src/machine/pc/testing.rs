@@ -11,11 +11,8 @@ use std::time::Duration;
 pub fn assemble(source: &str) -> assembler::Build {
     let path = PathBuf::from("test.asm");
     let files = BTreeMap::from([(path.clone(), source.replace(" | ", "\n").into_bytes())]);
-    assembler::build_from(
-        &files,
-        &Request { inputs: vec![path], options: nasm::options(), ..Request::default() },
-    )
-    .unwrap_or_else(|error| panic!("{error}"))
+    assembler::build_from(&files, &Request { inputs: vec![path], ..Request::default() })
+        .unwrap_or_else(|error| panic!("{error}"))
 }
 
 pub fn config() -> Config {

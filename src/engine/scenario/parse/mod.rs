@@ -99,6 +99,8 @@ fn scenario(root: Node, name: &str, home: Home) -> Parsed<Scenario> {
     if cases.is_empty() {
         return Err(root.error("there is no [[case]], so nothing would be tested"));
     }
+    // Still accepted, though a build is now limited by its work and not by time.
+    table.read("max_build_time", values::span_of_time)?;
     Ok(Scenario {
         name: name.into(),
         folder: home.folder.to_owned(),
@@ -107,7 +109,6 @@ fn scenario(root: Node, name: &str, home: Home) -> Parsed<Scenario> {
         dir: table.read("dir", |node| home.existing_folder(node))?,
         include: table.each("include", |node| home.existing_folder(node))?,
         defines: table.each("defines", Node::string)?,
-        max_build_time: table.read("max_build_time", values::span_of_time)?,
         dos_build: dos_build(&table, home)?,
         files: defaults.files,
         cases,

@@ -26,7 +26,7 @@ fn object(source: &[u8]) -> Vec<u8> {
         &in_memory(&[("m.asm", source)]),
         "m.asm".as_ref(),
         Format::Object,
-        &crate::options(),
+        &Options::default(),
     )
     .unwrap()
     {
@@ -113,7 +113,7 @@ fn a_program_laid_out_as_a_com_becomes_one() {
     let request = Request {
         inputs: vec!["a.asm".into(), "b.asm".into()],
         link_format: LinkFormat::Com,
-        options: crate::options(),
+        ..Request::default()
     };
     let error = build_from(&in_memory(&[("a.asm", MAIN), ("b.asm", PRINT)]), &request).unwrap_err();
     assert_contains(&error.to_string(), "a.asm:4: error: this cannot be a .com");

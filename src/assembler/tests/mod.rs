@@ -1,4 +1,4 @@
-//! Builds small sources with the host's NASM.
+//! Builds small sources from memory.
 
 mod confinement;
 mod linking;
@@ -9,9 +9,7 @@ mod sources;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use assembler::*;
-
-use super::HostFiles;
+use crate::*;
 
 fn in_memory(files: &[(&str, &[u8])]) -> BTreeMap<PathBuf, Vec<u8>> {
     files.iter().map(|&(name, bytes)| (name.into(), bytes.to_vec())).collect()
@@ -23,7 +21,6 @@ fn try_build(files: &[(&str, &[u8])], options: Options) -> Result<Build, BuildEr
         .iter()
         .filter(|(name, _)| [".asm", ".obj", ".lib"].iter().any(|ext| name.ends_with(ext)));
     let inputs = inputs.map(|(name, _)| name.into()).collect();
-    let options = Options { nasm: super::options().nasm, ..options };
     build_from(&in_memory(files), &Request { inputs, options, ..Request::default() })
 }
 

@@ -1,7 +1,5 @@
 //! Sources as people save them, and what is said about bad ones.
 
-use std::time::Duration;
-
 use super::*;
 
 #[test]
@@ -113,7 +111,7 @@ fn an_error_shows_file_line_text_and_fix() {
         refusal(&[("main.asm", b"nop\n%include 'a.inc'"), ("a.inc", b"\n\tinc [bx] ; \x1B[2J")]);
     assert_contains(
         &error,
-        "a.inc:2: error: operation size not specified\n    2 | inc [bx] ; \u{FFFD}[2J\n",
+        "a.inc:2: error: `[bx]` has no size\n    2 | inc [bx] ; \u{FFFD}[2J\n      |     ^^^^\n  fix: write `byte [bx]` or `word [bx]`",
     );
 }
 
@@ -132,18 +130,6 @@ fn only_a_lone_word_that_nothing_refers_to_is_warned_about() {
 }
 
 #[test]
-fn masm_source_is_named_as_such() {
-    let error = refusal(&[(
-        "hi.asm",
-        b".model small\n.stack 100h\n.code\nmain proc\nmov ax,@data\nmain endp\nend main",
-    )]);
-    assert_contains(&error, "MASM, TASM");
-    assert_contains(&error, "lab86 shell --dir D -c \"tasm hi\" -c \"tlink hi\" -c hi");
-    assert_contains(&refusal(&[("hi.asm", b"org 100h\nmov dx, offset msg\nmsg db 1")]), "emu8086");
-    assert!(!refusal(&[("hi.asm", b"segment code\nmov ax,bl")]).contains("MASM"));
-}
-
-#[test]
 fn empty_and_binary_sources_are_refused() {
     assert_contains(&refusal(&[("main.asm", b"; nothing")]), "no instructions");
     assert_contains(&refusal(&[("main.asm", b"\x7FELF\0\0\x01")]), "not a text file");
@@ -159,7 +145,7 @@ fn flat_output_is_told_apart_by_its_signature() {
 }
 
 #[test]
-fn each_limit_stops_nasm_and_is_named() {
+fn each_limit_stops_the_build_and_is_named() {
     let refusal = |source: &[u8], limits| {
         try_build(&[("main.asm", source)], Options { limits, ..Options::default() })
             .unwrap_err()
@@ -167,14 +153,13 @@ fn each_limit_stops_nasm_and_is_named() {
     };
     let endless = b"%rep 1000000\n%rep 1000000\n%assign i 1\n%endrep\n%endrep";
     assert_contains(
-        &refusal(endless, Limits { time: Duration::from_millis(50), ..Limits::default() }),
-        "longer than the limit",
+        &refusal(endless, Limits { work: 50_000, ..Limits::default() }),
+        "the limit of 50000 units of work",
     );
     assert_contains(
         &refusal(b"times 2000 db 0", Limits { output_bytes: 1024, ..Limits::default() }),
         "1 KiB of output",
     );
-    #[cfg(target_os = "linux")]
     assert_contains(
         &refusal(
             b"%define s 'x'\n%rep 40\n%strcat s s,s\n%endrep",
