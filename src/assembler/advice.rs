@@ -8,9 +8,9 @@ use crate::x86::Mnemonic;
 const MAX_COMPARED_BYTES: usize = 64;
 
 /// What web pages and word processors put where a space, or nothing, was typed.
-const BLANKS: [char; 9] = [
+const BLANKS: [char; 13] = [
     '\u{A0}', '\u{2002}', '\u{2003}', '\u{2009}', '\u{200B}', '\u{200E}', '\u{202F}', '\u{3000}',
-    '\u{FEFF}',
+    '\u{FEFF}', '\u{200F}', '\u{202A}', '\u{202B}', '\u{202C}',
 ];
 const CURLY_QUOTES: [char; 7] = ['‘', '’', '“', '”', '„', '´', '′'];
 const DASHES: [char; 4] = ['–', '—', '−', '‐'];

@@ -117,6 +117,9 @@ impl<'a> Reader<'a> {
                 Component::Normal(part) if self.files.real_path(&exact).is_none() => {
                     let folded = |name: &std::ffi::OsStr| name.to_string_lossy().to_lowercase();
                     let wanted = folded(part);
+                    let wanted =
+                        long_name(&wanted, self.files.list(&path).iter().map(|own| folded(own)))
+                            .unwrap_or(wanted);
                     path.join(
                         self.files
                             .list(&path)
@@ -135,6 +138,21 @@ impl<'a> Reader<'a> {
     fn allows(&self, real: &Path) -> bool {
         self.roots.as_ref().is_none_or(|roots| roots.iter().any(|root| real.starts_with(root)))
     }
+}
+
+/// The name that a short one such as `gamesc~1.asm` stands for. All are in lower case.
+fn long_name(short: &str, names: impl Iterator<Item = String>) -> Option<String> {
+    let parts = |name: &str| {
+        let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+        (stem.replace([' ', '.'], ""), extension.chars().take(3).collect::<String>())
+    };
+    let (stem, extension) = parts(short);
+    let (start, number) = stem.rsplit_once('~')?;
+    let fits = |name: &String| parts(name).0.starts_with(start) && parts(name).1 == extension;
+    let mut names: Vec<_> = names.filter(fits).collect();
+    names.sort();
+    let index = number.parse::<usize>().ok()?.checked_sub(1)?;
+    names.iter().find(|&name| name == short).or(names.get(index)).cloned()
 }
 
 /// A path as someone in `base` would write it.

@@ -14,6 +14,7 @@ pub mod files;
 mod float;
 mod limits;
 mod link;
+mod masm;
 mod mistake;
 mod model;
 mod nasm;
@@ -32,7 +33,8 @@ pub use diagnostic::{BuildError, Diagnostic, Pinpoint};
 pub use dialect::Dialect;
 pub use files::Files;
 pub use limits::Limits;
-pub use link::{LinkFormat, Module, link};
+pub use link::{LinkFormat, Module, add_libraries, link};
+pub use masm::Setup;
 pub use model::{
     ClassifiedToken, DataType, Member, OperandView, SourceModel, Spelling, StatementView, Symbol,
     SymbolId, SymbolKind, TokenClass,
@@ -56,6 +58,8 @@ pub struct Request {
 /// How sources are assembled.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    /// Without one, it is told from each source.
+    pub dialect: Option<Dialect>,
     pub include_dirs: Vec<PathBuf>,
     /// Each is `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
@@ -70,6 +74,8 @@ pub enum Kind {
     Com,
     Exe,
     Boot,
+    /// emu8086's bare image, which [`Setup`] says where to load.
+    Bin,
 }
 
 /// A program, as it would be saved.
@@ -79,6 +85,23 @@ pub struct Build {
     pub kind: Kind,
     pub map: Arc<SourceMap>,
     pub warnings: Vec<Diagnostic>,
+    /// That of the module where it starts.
+    pub dialect: Dialect,
+    pub setup: Setup,
+}
+
+impl Build {
+    pub fn new(
+        image: Vec<u8>,
+        kind: Kind,
+        map: Arc<SourceMap>,
+        dialect: Dialect,
+        warnings: Vec<Diagnostic>,
+    ) -> Self {
+        let setup =
+            if dialect == Dialect::Emu8086 { Setup::with_ends_of(&map) } else { Setup::default() };
+        Self { image, kind, map, warnings, dialect, setup }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,14 +137,14 @@ impl Translation {
     }
 }
 
-/// Assembles one source.
+/// Assembles one source, in the dialect that the options or the source itself say.
 pub fn translate(
     files: &dyn Files,
     source: &Path,
     format: Format,
     options: &Options,
 ) -> Translation {
-    nasm::translate(files, source, format, options)
+    dialect::translate(files, source, format, options)
 }
 
 pub fn assemble(
@@ -160,7 +183,12 @@ pub fn build_from(files: &dyn Files, request: &Request) -> Result<Build, BuildEr
             Err(error) => errors.extend(error.errors),
         }
     }
-    if errors.is_empty() { link(&modules, request.link_format) } else { Err(BuildError { errors }) }
+    if !errors.is_empty() {
+        return Err(BuildError { errors });
+    }
+    let dir = request.inputs.first().and_then(|main| main.parent()).unwrap_or(Path::new(""));
+    add_libraries(&mut modules, files, dir, &request.options)?;
+    link(&modules, request.link_format)
 }
 
 fn is_object_or_library(path: &Path) -> bool {

@@ -122,6 +122,14 @@ impl Quantity {
         })
     }
 
+    /// What this is the segment of.
+    pub fn paragraph_anchor(&self) -> Option<Anchor> {
+        match self.terms {
+            [Some((Term::Paragraph(anchor), 1)), None, ..] => Some(anchor),
+            _ => None,
+        }
+    }
+
     pub fn registers(&self) -> impl Iterator<Item = (RegisterName, i16)> + '_ {
         self.terms().filter_map(|(term, scale)| match term {
             Term::Register(register) => Some((register, scale)),

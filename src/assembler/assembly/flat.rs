@@ -64,7 +64,7 @@ impl Assembly<'_> {
                 let start = placement.start.wrapping_sub(image_start);
                 map.place(&sections[index], model.files(), start, lengths[index]);
             }
-            Assembled::Flat(Build { image, kind, map: map.finish(), warnings })
+            Assembled::Flat(Build::new(image, kind, map.finish(), model.dialect(), warnings))
         })
     }
 

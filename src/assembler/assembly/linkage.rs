@@ -19,17 +19,20 @@ pub(crate) struct Linkage {
     /// Whether the object spells every name in capitals.
     pub uses_capitals: bool,
     pub libraries: Vec<String>,
+    pub aliases: Vec<(String, String)>,
     pub(super) groups: Vec<Atom>,
     group_ids: AtomTable<GroupId>,
     pub(super) externs: Vec<(Atom, Option<Common>)>,
     extern_ids: AtomTable<ExternId>,
-    pub(super) exports: Vec<(SymbolId, Atom, SourceRange)>,
+    /// Each with the place that asks for it. One with none is weak.
+    pub(super) exports: Vec<(SymbolId, Atom, Option<SourceRange>)>,
     pub(super) start: Option<(Quantity, SourceRange)>,
 }
 
 impl Linkage {
     pub(super) fn begin_pass(&mut self) {
         self.libraries.clear();
+        self.aliases.clear();
         self.exports.clear();
         self.start = None;
     }
@@ -77,7 +80,12 @@ impl Assembly<'_> {
     /// Offers a symbol to other modules, as `name`.
     pub fn export(&mut self, id: SymbolId, name: Atom, range: SourceRange) {
         self.mention(id, range);
-        self.linkage.exports.push((id, name, range));
+        self.linkage.exports.push((id, name, Some(range)));
+    }
+
+    /// Offers a symbol that the source does not ask to share, so that it clashes with no other.
+    pub fn export_weakly(&mut self, id: SymbolId, name: Atom) {
+        self.linkage.exports.push((id, name, None));
     }
 
     pub fn set_start(&mut self, address: Quantity, range: SourceRange) {

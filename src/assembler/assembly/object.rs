@@ -33,6 +33,8 @@ impl Assembly<'_> {
         let order = self.section_order();
         let mut object =
             Object { wants_dos_order: self.linkage.wants_dos_order, ..Object::default() };
+        object.libraries = std::mem::take(&mut self.linkage.libraries);
+        object.aliases = std::mem::take(&mut self.linkage.aliases);
         let mut numbering =
             Numbering { sections: vec![0; order.len()], externs: self.add_externs(&mut object) };
         for (index, id) in order.iter().enumerate() {
@@ -210,7 +212,8 @@ impl Assembly<'_> {
             let Some(value) = self.binding(id).map(|binding| binding.value) else {
                 let message = format!("`{name}` is offered to other modules, but is not defined");
                 self.report(
-                    Mistake::error(range, message).with_fix("define it, or check its spelling"),
+                    Mistake::error(range.unwrap_or_default(), message)
+                        .with_fix("define it, or check its spelling"),
                 );
                 continue;
             };
@@ -221,7 +224,14 @@ impl Assembly<'_> {
             };
             if !std::mem::replace(&mut is_added[id.index()], true) {
                 let (group, offset) = (group.map(|group| group.0.into()), value.constant as u32);
-                object.publics.push(Public { name, is_local: false, group, base, offset });
+                object.publics.push(Public {
+                    name,
+                    is_local: false,
+                    is_weak: range.is_none(),
+                    group,
+                    base,
+                    offset,
+                });
             }
         }
     }

@@ -7,7 +7,7 @@ use super::layout::{Address, Layout, SEGMENT_BYTES};
 use super::module::Unit;
 use super::symbols::Symbols;
 use crate::omf::{Fixup, Frame, Reference, Target};
-use crate::{BuildError, Diagnostic};
+use crate::{BuildError, Diagnostic, Dialect};
 
 /// A word to which DOS adds the load segment.
 pub struct Relocation {
@@ -98,8 +98,10 @@ impl Linker<'_> {
             Target::FrameNumber(frame) => Address::absolute(frame),
             Target::Extern(index) => {
                 let wanted = &object.externs[index];
-                let (owner, public) =
-                    self.symbols.find(unit, wanted).ok_or_else(|| undefined(&wanted.name))?;
+                let (owner, public) = self
+                    .symbols
+                    .find(unit, wanted)
+                    .ok_or_else(|| undefined(&wanted.name, self.units[unit].module.dialect()))?;
                 let public = &self.units[owner].object.publics[public];
                 let base = self.address(owner, public.base)?;
                 let group = public.group.filter(|_| !base.is_absolute);
@@ -159,9 +161,10 @@ impl Linker<'_> {
     }
 }
 
-fn undefined(name: &str) -> Diagnostic {
+fn undefined(name: &str, dialect: Option<Dialect>) -> Diagnostic {
+    let export = if dialect.unwrap_or_default() == Dialect::Nasm { "global" } else { "public" };
     Diagnostic::error(format!("`{name}` is not defined in any module"))
-        .with_fix(format!("write `global {name}` in the module that defines it, and name that module on the command line"))
+        .with_fix(format!("write `{export} {name}` in the module that defines it, and name that module on the command line"))
 }
 
 /// Adds to a little-endian field, which holds the assembler's part of the value.

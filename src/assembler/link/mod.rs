@@ -5,7 +5,9 @@
 mod exe;
 mod image;
 mod layout;
+mod libraries;
 mod module;
+mod start;
 mod symbols;
 
 use std::collections::HashSet;
@@ -13,10 +15,12 @@ use std::sync::Arc;
 
 use super::omf::{self, Target};
 use super::source_map::Section;
-use super::{Build, BuildError, Diagnostic, Kind, Label, SourceMap};
+use super::{Build, BuildError, Diagnostic, Dialect, Kind, Label, SourceMap};
 use exe::Pointer;
 use image::{Image, Linker};
 use layout::{Layout, SEGMENT_BYTES};
+use libraries::MISSING_LIBRARY;
+pub use libraries::add_libraries;
 pub use module::Module;
 use module::Unit;
 use symbols::Symbols;
@@ -35,37 +39,85 @@ pub enum LinkFormat {
 }
 
 pub fn link(modules: &[Module], format: LinkFormat) -> Result<Build, BuildError> {
+    with_image(modules, |linker, image| {
+        let mut warnings: Vec<_> =
+            modules.iter().flat_map(|module| module.warnings.clone()).collect();
+        let (entry, main) = start::entry_point(linker, &image, &mut warnings)?;
+        let (main, segments) = (linker.units[main].module, &linker.layout.segments);
+        let has_stack = segments.iter().any(|segment| segment.is_stack);
+        let is_com = match (format, check_com(linker, &image, entry)) {
+            (LinkFormat::Com, Err(error)) => return Err(error.into()),
+            (LinkFormat::Auto, fits) => fits.is_ok() && !has_stack,
+            _ => format == LinkFormat::Com,
+        };
+        if is_com {
+            return Ok(flat_build(linker, &image, (COM_ORIGIN.into(), Kind::Com), main, warnings));
+        }
+        // A segment that is merely named so is one that the program switches to by itself.
+        if !has_stack && !segments.iter().any(|segment| segment.name.eq_ignore_ascii_case("stack"))
+        {
+            warnings.push(no_stack(main));
+        }
+        let image = exe::write(&image, &linker.layout, entry)?;
+        Ok(Build::new(
+            image,
+            Kind::Exe,
+            source_map(linker, None),
+            main.dialect().unwrap_or_default(),
+            warnings,
+        ))
+    })
+}
+
+/// Makes an image of one module's bytes from `origin` on.
+pub(crate) fn link_flat(module: Module, origin: u32, kind: Kind) -> Result<Build, BuildError> {
+    with_image(std::slice::from_ref(&module), |linker, image| {
+        Ok(flat_build(linker, &image, (origin, kind), &module, module.warnings.clone()))
+    })
+}
+
+fn with_image(
+    modules: &[Module],
+    finish: impl FnOnce(&Linker, Image) -> Result<Build, BuildError>,
+) -> Result<Build, BuildError> {
     let own_module = Module::new("common variables", Vec::new());
     let (mut units, members) = read_units(modules)?;
     let symbols = Symbols::resolve(&mut units, members, &own_module)?;
     let linker = Linker { units: &units, symbols, layout: Layout::new(&units)? };
-    let image = linker.image()?;
-    let entry = entry_point(&linker)?;
-    let mut warnings: Vec<_> = modules.iter().flat_map(|module| module.warnings.clone()).collect();
-    let has_stack = linker.layout.segments.iter().any(|segment| segment.is_stack);
-    match (format, check_com(&linker, &image, entry)) {
-        (LinkFormat::Com, Err(error)) => return Err(error.into()),
-        (LinkFormat::Com | LinkFormat::Auto, Ok(())) if format == LinkFormat::Com || !has_stack => {
-            let image = image.bytes.get(COM_ORIGIN.into()..).unwrap_or_default().to_vec();
-            return Ok(Build {
-                image,
-                kind: Kind::Com,
-                map: source_map(&linker, Kind::Com),
-                warnings,
-            });
-        }
-        _ => {}
-    }
-    // A segment that is merely named so is one that the program switches to by itself.
-    if !has_stack
-        && !linker.layout.segments.iter().any(|segment| segment.name.eq_ignore_ascii_case("stack"))
-    {
-        let warning =
-            Diagnostic::warning("the program has no stack segment").in_file(&units[0].module.name);
-        warnings.push(warning.with_fix("add `segment stack stack` and `resb 256`"));
-    }
-    let image = exe::write(&image, &linker.layout, entry)?;
-    Ok(Build { image, kind: Kind::Exe, map: source_map(&linker, Kind::Exe), warnings })
+    let image = linker.image().map_err(|mut failure| {
+        // A library that was not found is the likely cause of an undefined name.
+        let warnings = modules.iter().flat_map(|module| &module.warnings);
+        failure
+            .errors
+            .extend(warnings.filter(|own| own.message.starts_with(MISSING_LIBRARY)).cloned());
+        failure
+    })?;
+    finish(&linker, image)
+}
+
+fn flat_build(
+    linker: &Linker,
+    image: &Image,
+    (origin, kind): (u32, Kind),
+    main: &Module,
+    warnings: Vec<Diagnostic>,
+) -> Build {
+    let image = image.bytes.get(origin as usize..).unwrap_or_default().to_vec();
+    Build::new(
+        image,
+        kind,
+        source_map(linker, Some(origin)),
+        main.dialect().unwrap_or_default(),
+        warnings,
+    )
+}
+
+fn no_stack(main: &Module) -> Diagnostic {
+    let fix = match main.dialect() {
+        Some(Dialect::Nasm) | None => "add `segment stack stack` and `resb 256`",
+        Some(_) => "add `.stack 100h` after `.model`, or a segment declared `stack`",
+    };
+    Diagnostic::warning("the program has no stack segment").in_file(&main.name).with_fix(fix)
 }
 
 /// The objects, and the members of libraries.
@@ -91,36 +143,6 @@ fn read_units(modules: &[Module]) -> Result<(Vec<Unit<'_>>, Vec<Unit<'_>>), Diag
     Ok((units, members))
 }
 
-fn entry_point(linker: &Linker) -> Result<Pointer, Diagnostic> {
-    let mut starts = linker
-        .units
-        .iter()
-        .enumerate()
-        .filter_map(|(index, unit)| Some((index, unit, unit.object.start?)));
-    let Some((index, unit, start)) = starts.next() else {
-        let error = Diagnostic::error("the program has no start address")
-            .in_file(&linker.units[0].module.name);
-        return Err(error.with_fix("put `..start:` before its first instruction (in MASM or TASM, close it with `end LABEL`)"));
-    };
-    if let Some((_, second, _)) = starts.next() {
-        let error =
-            Diagnostic::error(format!("the program already starts in {}", unit.module.name));
-        return Err(second
-            .blame_label(error, "..start")
-            .with_fix("keep `..start` in one module only"));
-    }
-    let address =
-        linker.resolve(index, &start, None).map_err(|error| unit.blame_label(error, "..start"))?;
-    match u16::try_from(address.linear.wrapping_add(start.displacement).wrapping_sub(address.frame))
-    {
-        Ok(ip) if !address.is_absolute => Ok(((address.frame / 16) as u16, ip)),
-        _ => Err(unit.blame_label(
-            Diagnostic::error("the start address is outside the program's segments"),
-            "..start",
-        )),
-    }
-}
-
 fn check_com(linker: &Linker, image: &Image, entry: Pointer) -> Result<(), Diagnostic> {
     let refuse = |why: &str| {
         Diagnostic::error(format!("this cannot be a .com: {why}")).with_fix("build an .exe instead")
@@ -133,10 +155,9 @@ fn check_com(linker: &Linker, image: &Image, entry: Pointer) -> Result<(), Diagn
             first.fixup.offset,
         ))
     } else if entry != (0, COM_ORIGIN) || image.first_initialised < COM_ORIGIN.into() {
-        Err(main.blame_label(
-            refuse("it must start at offset 100h, with only reserved space before that"),
-            "..start",
-        ))
+        Err(main.blame_start(refuse(
+            "it must start at offset 100h, with only reserved space before that",
+        )))
     } else if image.bytes.len() > SEGMENT_BYTES as usize {
         Err(refuse("it is larger than 64 KiB").in_file(&main.module.name))
     } else {
@@ -144,9 +165,9 @@ fn check_com(linker: &Linker, image: &Image, entry: Pointer) -> Result<(), Diagn
     }
 }
 
-fn source_map(linker: &Linker, kind: Kind) -> Arc<SourceMap> {
-    let origin = (kind == Kind::Com).then_some(COM_ORIGIN.into());
-    let segments = if kind == Kind::Exe { linker.layout.segments.clone() } else { Vec::new() };
+/// Only a flat image has an origin.
+fn source_map(linker: &Linker, origin: Option<u32>) -> Arc<SourceMap> {
+    let segments = if origin.is_none() { linker.layout.segments.clone() } else { Vec::new() };
     let mut map = SourceMap { origin, has_org: origin.is_some(), segments, ..SourceMap::default() };
     for (unit, parts) in linker.units.iter().zip(&linker.layout.parts) {
         for (index, (publics, part)) in unlisted_publics(unit)

@@ -1,12 +1,14 @@
 //! The linker's inputs, and what is known of their source.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use crate::files::{Files, Reader, display_name};
-use crate::nasm::content_of_line;
 use crate::omf::{self, Object};
 use crate::source_map::Section;
-use crate::{BuildError, Diagnostic, Options, SourceFile, Span};
+use crate::{
+    Assembled, BuildError, Content, Diagnostic, Dialect, Format, Options, SourceFile, Span,
+};
 
 /// How many of the files that an object's line numbers name are looked for.
 const MAX_SOURCES: usize = 200;
@@ -41,6 +43,11 @@ impl Module {
         Self { name, bytes, warnings, files, sections, object: Some(Box::new(object)) }
     }
 
+    /// That of its source, if it was assembled here.
+    pub(super) fn dialect(&self) -> Option<Dialect> {
+        self.sections.iter().find_map(|section| Some(section.model.as_ref()?.dialect()))
+    }
+
     /// Reads a file, and the sources beside it that its line numbers refer to.
     pub fn read(files: &dyn Files, path: &Path, options: &Options) -> Result<Self, BuildError> {
         let reader = Reader::new(files, options);
@@ -48,6 +55,7 @@ impl Module {
         let mut module = Self::new(display_name(path, found.dir()), bytes);
         if let Ok((objects, false)) = omf::read(&module.bytes) {
             module.attach_sources(&objects[0], &reader, found.dir());
+            module.classify_lines(files, options);
         }
         Ok(module)
     }
@@ -77,15 +85,13 @@ impl Module {
             let Some(&Some(file)) = indices.get(entry.source) else {
                 continue;
             };
-            let line = self.files[file].line(entry.line).unwrap_or_default();
-            let (content, element_size) = content_of_line(line.as_bytes());
             let span = Span {
                 start: entry.offset,
                 length: 0,
                 file,
                 line: entry.line,
-                content,
-                element_size,
+                content: Content::Instruction,
+                element_size: 0,
                 holds_address: false,
                 statement: None,
             };
@@ -93,6 +99,27 @@ impl Module {
         }
         for section in &mut self.sections {
             section.spans.sort_by_key(|span| span.start);
+        }
+    }
+
+    /// Line numbers do not say which lines are data, so the assembler is asked about the source.
+    /// If it does not build, they all count as instructions, which is all that MASM and TASM number.
+    fn classify_lines(&mut self, files: &dyn Files, options: &Options) {
+        let Some(main) = self.files.first() else { return };
+        let Ok(Assembled::Object(own)) =
+            crate::translate(files, &main.path, Format::Object, options).result
+        else {
+            return;
+        };
+        let mut data = HashMap::new();
+        for span in own.sections.iter().flat_map(|section| &section.spans) {
+            data.entry((&own.files[span.file].path, span.line))
+                .or_insert((span.content, span.element_size));
+        }
+        for span in self.sections.iter_mut().flat_map(|section| &mut section.spans) {
+            if let Some(&known) = data.get(&(&self.files[span.file].path, span.line)) {
+                (span.content, span.element_size) = known;
+            }
         }
     }
 }

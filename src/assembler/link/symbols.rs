@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::module::{Module, Unit};
 use super::{MAX_ERRORS, NEAR_DATA_GROUP};
 use crate::omf::{Combine, Common, Extern, GroupDef, Object, Public, SegmentDef, Target};
-use crate::{BuildError, Diagnostic};
+use crate::{BuildError, Diagnostic, Dialect};
 
 /// A unit's index, and the index of one of its publics.
 pub type Definition = (usize, usize);
@@ -16,6 +16,9 @@ pub struct Symbols {
     exact: HashMap<(Option<usize>, String), Definition>,
     /// MASM and TASM write names in capitals, so another letter case is accepted when no name matches.
     upper_case: HashMap<String, Definition>,
+    /// By name in capitals: those that count only where no other has the name.
+    weak: HashMap<String, Definition>,
+    aliases: HashMap<String, String>,
     duplicates: Vec<(Definition, Definition)>,
 }
 
@@ -42,13 +45,27 @@ impl Symbols {
     }
 
     pub fn find(&self, unit: usize, wanted: &Extern) -> Option<Definition> {
-        let exact = self.exact.get(&(wanted.is_local.then_some(unit), wanted.name.clone()));
-        exact.or_else(|| self.upper_case.get(&wanted.name.to_ascii_uppercase())).copied()
+        let owner = wanted.is_local.then_some(unit);
+        let other_name = || self.aliases.get(&wanted.name.to_ascii_uppercase());
+        self.find_name(owner, &wanted.name).or_else(|| self.find_name(None, other_name()?))
+    }
+
+    fn find_name(&self, owner: Option<usize>, name: &str) -> Option<Definition> {
+        let exact = self.exact.get(&(owner, name.to_owned()));
+        let in_any_case = |names: &HashMap<_, _>| names.get(&name.to_ascii_uppercase()).copied();
+        exact.copied().or_else(|| in_any_case(&self.upper_case)).or_else(|| in_any_case(&self.weak))
     }
 
     fn define(&mut self, unit: usize, object: &Object) {
+        self.aliases.extend(
+            object.aliases.iter().map(|(alias, name)| (alias.to_ascii_uppercase(), name.clone())),
+        );
         for (index, public) in object.publics.iter().enumerate() {
             let definition = (unit, index);
+            if public.is_weak {
+                self.weak.entry(public.name.to_ascii_uppercase()).or_insert(definition);
+                continue;
+            }
             let first = *self
                 .exact
                 .entry((public.is_local.then_some(unit), public.name.clone()))
@@ -127,6 +144,7 @@ impl Symbols {
             object.publics.push(Public {
                 name: own_name,
                 is_local: owner.is_some(),
+                is_weak: false,
                 group: is_near.then_some(0),
                 base: Target::Segment(index),
                 offset: 0,
@@ -145,7 +163,11 @@ fn duplicate(units: &[Unit], (first, _): Definition, (second, public): Definitio
         "`{name}` is already defined in {}{line}",
         earlier.file.unwrap_or_default()
     ));
-    units[second].blame_label(error, name).with_fix(
-        "keep it `global` in one module and make it `extern` in the others, or rename one",
-    )
+    let (export, import) = match units[second].module.dialect().unwrap_or_default() {
+        Dialect::Nasm => ("global", "extern"),
+        _ => ("public", "extrn"),
+    };
+    units[second].blame_label(error, name).with_fix(format!(
+        "keep it `{export}` in one module and make it `{import}` in the others, or rename one"
+    ))
 }

@@ -98,6 +98,15 @@ impl<'a> StatementView<'a> {
         self.record().range
     }
 
+    pub fn content(&self) -> Content {
+        self.record().content
+    }
+
+    /// As in [`Span`](crate::Span).
+    pub fn element_size(&self) -> u8 {
+        self.record().element_size
+    }
+
     /// The mnemonic or directive, in lower case.
     pub fn operation(&self) -> String {
         self.model.atoms.text(self.record().operation)

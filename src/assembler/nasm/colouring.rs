@@ -55,17 +55,3 @@ fn class_of(lexeme: Lexeme, meaning: Option<Meaning>) -> TokenClass {
         _ => TokenClass::Punctuation,
     }
 }
-
-/// What a line emits, and the size of its elements, for a module that another assembler built.
-pub(crate) fn content_of_line(line: &[u8]) -> (Content, u8) {
-    let words = lexemes(line).filter(|(lexeme, _)| *lexeme == Lexeme::Word);
-    let declaration = words.map(|(_, part)| meaning(&line[part].to_ascii_lowercase())).find_map(
-        |word| match word {
-            Meaning::Data(size) => Some((Content::Data, size)),
-            Meaning::Reserve(size) => Some((Content::Reserved, size)),
-            Meaning::Incbin => Some((Content::Data, 1)),
-            _ => None,
-        },
-    );
-    declaration.unwrap_or((Content::Instruction, 0))
-}

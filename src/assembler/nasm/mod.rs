@@ -35,7 +35,6 @@ use crate::model::Syntax;
 use crate::source::{FileId, SourceRange};
 use crate::x86::TypedOperand;
 use crate::{Dialect, Files, Format, Options, Translation};
-pub(crate) use colouring::content_of_line;
 use lexicon::Lexicon;
 use names::Names;
 use preprocessor::Preprocessor;

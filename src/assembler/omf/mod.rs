@@ -32,6 +32,10 @@ pub struct Object {
     pub lines: Vec<LineNumber>,
     /// Whether the module asks for Microsoft's order of segments (DOSSEG).
     pub wants_dos_order: bool,
+    /// What INCLUDELIB names.
+    pub libraries: Vec<String>,
+    /// Names that stand for others, if no module defines them.
+    pub aliases: Vec<(String, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,6 +82,8 @@ pub struct Common {
 pub struct Public {
     pub name: String,
     pub is_local: bool,
+    /// Whether it yields to another of its name. A file has no way to say so.
+    pub is_weak: bool,
     pub group: Option<usize>,
     /// A segment or a frame number.
     pub base: Target,

@@ -26,12 +26,14 @@ pub const COMDEF: u8 = 0xB0;
 const LEXTDEF: u8 = 0xB4;
 const LPUBDEF: u8 = 0xB6;
 const LCOMDEF: u8 = 0xB8;
+pub const ALIAS: u8 = 0xC6;
 const LLNAMES: u8 = 0xCA;
 const VERNUM: u8 = 0xCC;
 const VENDEXT: u8 = 0xCE;
 const LIBRARY_HEADER: u8 = 0xF0;
 
 pub const COMMENT_DOSSEG: u8 = 0x9E;
+pub const COMMENT_LIBRARY: u8 = 0x9F;
 pub const COMMENT_SOURCE_FILE: u8 = 0xE8;
 pub const COMMON_FAR: u8 = 0x61;
 
@@ -85,6 +87,7 @@ fn read_module(file: &mut &[u8], budget: &mut usize) -> Result<Object, Malformed
             LEDATA | LIDATA => parser.data(record)?,
             FIXUPP => parser.fixups(record)?,
             LINNUM => parser.lines(record)?,
+            ALIAS => parser.aliases(record)?,
             MODEND => return parser.end(record),
             TYPDEF | LOCSYM | VERNUM | VENDEXT => {}
             _ => {
@@ -117,6 +120,7 @@ impl Parser<'_> {
 
     fn comment(&mut self, record: &mut Record) -> Result<(), Malformed> {
         match *record.rest {
+            [_, COMMENT_LIBRARY, ref name @ ..] => self.object.libraries.push(text::decode(name)),
             [_, COMMENT_DOSSEG, ..] => self.object.wants_dos_order = true,
             [_, COMMENT_SOURCE_FILE, number] => {
                 self.source = self.source_numbers[usize::from(number)]
@@ -127,6 +131,13 @@ impl Parser<'_> {
                 self.source_numbers[usize::from(number)] = self.source;
             }
             _ => {}
+        }
+        Ok(())
+    }
+
+    fn aliases(&mut self, record: &mut Record) -> Result<(), Malformed> {
+        while record.has_more() {
+            self.object.aliases.push((record.name()?, record.name()?));
         }
         Ok(())
     }
@@ -215,6 +226,7 @@ impl Parser<'_> {
         while record.has_more() {
             let (name, offset, _type) = (record.name()?, record.offset()?, record.raw_index()?);
             self.object.publics.push(Public {
+                is_weak: false,
                 name,
                 is_local: record.kind == LPUBDEF,
                 group,

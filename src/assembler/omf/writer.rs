@@ -1,8 +1,8 @@
 //! Writes a module as an object file that DOS's linkers take.
 
 use super::parser::{
-    COMDEF, COMENT, COMMENT_DOSSEG, COMMENT_SOURCE_FILE, COMMON_FAR, EXTDEF, FIXUPP, GRPDEF,
-    LEDATA, LINNUM, LNAMES, MODEND, PUBDEF, SEGDEF, THEADR,
+    ALIAS, COMDEF, COMENT, COMMENT_DOSSEG, COMMENT_LIBRARY, COMMENT_SOURCE_FILE, COMMON_FAR,
+    EXTDEF, FIXUPP, GRPDEF, LEDATA, LINNUM, LNAMES, MODEND, PUBDEF, SEGDEF, THEADR,
 };
 use super::{Chunk, Combine, Extern, Fixup, Frame, Object, Reference, SegmentDef, Target};
 
@@ -109,6 +109,17 @@ pub fn write(object: &Object) -> Vec<u8> {
     if object.wants_dos_order {
         record(COMENT).bytes(&[0x80, COMMENT_DOSSEG]).write_to(file);
     }
+    for library in &object.libraries {
+        let name = text::cp437::encode(library);
+        record(COMENT)
+            .bytes(&[0x80, COMMENT_LIBRARY])
+            .bytes(&name[..name.len().min(255)])
+            .write_to(file);
+    }
+    object
+        .aliases
+        .iter()
+        .for_each(|(alias, name)| record(ALIAS).name(alias).name(name).write_to(file));
     write_layout(object, file);
     object.externs.iter().for_each(|name| write_extern(name, file));
     for public in &object.publics {

@@ -127,11 +127,6 @@ fn link_errors_show_the_source_line() {
     );
     let twice = refusal(&[("main.asm", MAIN), ("a.asm", PRINT), ("b.asm", PRINT)]);
     assert_contains(&twice, "b.asm:5: error: `print` is already defined in a.asm:5");
-    assert_contains(&refusal(&[("a.asm", PRINT), ("b.asm", b"nop")]), "no start address");
-    assert_contains(
-        &refusal(&[("a.asm", b"..start: nop"), ("b.asm", b"\n..start: nop")]),
-        "b.asm:2: error: the program already starts",
-    );
     let far = b"group g a b c\nsegment a\n..start: mov ax,x\nresb 40000\nsegment b\nresb 40000\nsegment c\nx: db 0";
     assert_contains(&refusal(&[("main.asm", far)]), "main.asm:3: error: fixup overflow");
     assert_contains(

@@ -49,7 +49,7 @@ impl Encoding {
             short_logic_immediates: true,
             int3_is_short: !is_nasm,
             waits_before_x87: false,
-            rebuilds_conditions: is_nasm,
+            rebuilds_conditions: is_nasm || dialect == Dialect::Masm,
             rebuilds_far_branches: dialect == Dialect::Emu8086,
             overflow_is_error: !is_nasm,
         }

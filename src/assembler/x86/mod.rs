@@ -18,7 +18,7 @@ pub(crate) use instruction::{
     Distance, Instruction, MemoryOperand, OperandKind, Prefixes, TypedOperand,
 };
 pub(crate) use matching::extends_from_byte;
-pub(crate) use problem::Problem;
+pub(crate) use problem::{NO_SIZE, Problem};
 pub(crate) use register::{RegisterClass, RegisterName};
 pub(crate) use table::Mnemonic;
 pub(crate) use template::Processor;

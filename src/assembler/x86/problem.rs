@@ -5,6 +5,9 @@ use crate::Dialect;
 use crate::mistake::Mistake;
 use crate::source::Sources;
 
+/// How the message of [`Problem::NoSize`] ends.
+pub(crate) const NO_SIZE: &str = "has no size";
+
 /// A number is the index of the operand at fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Problem {
@@ -241,7 +244,7 @@ impl Wording<'_> {
         };
         let ways: Vec<_> =
             sizes.iter().map(|&size| format!("`{}`", self.with_size(size, index))).collect();
-        (format!("`{}` has no size", self.quote(index)), format!("write {}", ways.join(" or ")))
+        (format!("`{}` {NO_SIZE}", self.quote(index)), format!("write {}", ways.join(" or ")))
     }
 
     fn needs(&self, processor: Processor) -> (String, String) {

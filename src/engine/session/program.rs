@@ -125,6 +125,7 @@ pub fn output_path(main: &Path, kind: Kind) -> PathBuf {
         Kind::Com => "com",
         Kind::Exe => "exe",
         Kind::Boot => "img",
+        Kind::Bin => "bin",
     };
     let is_upper = main.extension().is_some_and(|old| old.to_ascii_uppercase() == old);
     main.with_extension(if is_upper { new.to_uppercase() } else { new.to_owned() })
