@@ -2,7 +2,7 @@
 //!
 //! Marks only choose the order in which the dialects are tried. Whether one builds decides.
 
-use crate::masm::{Keyword, LexemeKind, OutputKind, Passage, Scanner, Simplified, integer};
+use crate::masm::{Keyword, LexemeKind, OutputKind, Passage, Prefix, Scanner, Simplified, integer};
 use crate::{Dialect, SourceRange};
 
 /// A comment that names the dialect counts only this near the top.
@@ -70,6 +70,8 @@ impl Marks {
                 first = first.peek().peek();
             }
             marks.note(first, first.peek());
+            marks.of_masm_family =
+                marks.of_masm_family || !marks.of_nasm && first.tokens().any(is_masm_s_phrase);
         }
         marks.has_segments |= marks.has_segment_first;
         marks.of_nasm |= marks.has_segment_first && !marks.of_masm_family;
@@ -179,6 +181,19 @@ impl Marks {
             () if self.of_nasm => &[Nasm, Masm, Tasm, Emu8086],
             () => &[Nasm, Emu8086, Masm, Tasm],
         }
+    }
+}
+
+/// `offset name`, `byte ptr`, or a call of emu8086's `printn`.
+fn is_masm_s_phrase(word: Scanner) -> bool {
+    match word.keyword() {
+        Some(Keyword::Prefix(Prefix::Offset)) => {
+            word.peek().is_name()
+                && word.peek().keyword().is_none()
+                && word.peek().mnemonic().is_none()
+        }
+        Some(Keyword::Size(_)) => word.peek().keyword() == Some(Keyword::Ptr),
+        _ => word.is_word("printn") && word.peek().token.kind == LexemeKind::Quoted,
     }
 }
 

@@ -140,14 +140,15 @@ impl Evidence {
                 .and_then(|own| registers(own).pop())
         };
         let (target, source) = (register(operands.first()), register(operands.get(1)));
-        let bare = operands.last().filter(|own| own.spelling == Spelling::Bare);
+        let bare =
+            operands.last().filter(|own| own.spelling == Spelling::Bare && operation != "lea");
         let variable =
             bare.and_then(|own| variables.named_in(own)).filter(|(_, is_variable)| *is_variable);
         if let (Some(operand), Some((size, _))) = (bare, variable) {
             self.first_bare_name.get_or_insert(operand.range);
             match target.map(RegisterName::size) {
                 Some(1) => self.as_values += 1,
-                _ if size == 1 && operation != "lea" => {
+                _ if size == 1 => {
                     self.as_addresses += 1;
                     self.fills_word_with_byte |= operation == "mov" && target.is_some();
                 }

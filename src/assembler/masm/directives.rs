@@ -1,8 +1,16 @@
 //! The table of directives, and those that only change a setting.
 
+use super::program::Assumptions;
 use super::text::{Keyword, Language, Scanner};
 use super::translator::{Attempt, Translator, expect_name, expected, refusal};
 use crate::x86::Processor;
+
+/// What `PUSHCONTEXT` keeps.
+pub(crate) struct SavedContext {
+    assumptions: Assumptions,
+    radix: u32,
+    processor: Processor,
+}
 
 impl Translator<'_, '_> {
     /// A directive at the start of a statement.
@@ -52,6 +60,8 @@ impl Translator<'_, '_> {
             }
             Keyword::Endm => Err(self.outside_macro()),
             Keyword::Radix => self.radix(line),
+            Keyword::PushContext => self.push_context(line),
+            Keyword::PopContext => self.pop_context(line),
             Keyword::Option => self.each_item(line, Self::option),
             Keyword::Locals(is_on) => self.locals(is_on, line),
             _ if self.switch(keyword) => Ok(()),
@@ -168,6 +178,33 @@ impl Translator<'_, '_> {
             .ok_or_else(|| {
                 refusal(line.range_since(&start), "there is no such radix", "give one from 2 to 16")
             })?;
+        Ok(())
+    }
+
+    fn push_context(&mut self, line: &mut Scanner) -> Attempt {
+        self.asm.check_nesting(self.contexts.len(), self.at)?;
+        let (assumptions, processor) = (self.assumptions.clone(), self.asm.encoding.processor);
+        self.contexts.push(SavedContext { assumptions, radix: self.modes.radix, processor });
+        line.skip_rest();
+        Ok(())
+    }
+
+    fn pop_context(&mut self, line: &mut Scanner) -> Attempt {
+        let nothing = || refusal(self.at, "nothing has been saved", "put `pushcontext` before it");
+        let saved = self.contexts.pop().ok_or_else(nothing)?;
+        let restores = |part| {
+            line.is_at_end() || line.tokens().any(|word| word.is_word(part) || word.is_word("all"))
+        };
+        if restores("assumes") {
+            self.assumptions = saved.assumptions;
+        }
+        if restores("radix") {
+            self.modes.radix = saved.radix;
+        }
+        if restores("cpu") {
+            self.select_processor(saved.processor);
+        }
+        line.skip_rest();
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 //! `text` turns files into statements, `expression` reads operands, and `data`, `code` and
 //! `program` hold the directives. Where the three part ways, the code says so on the spot.
 //!
-//! Left out: TASM's objects and tables, a prologue made by a macro, and Windows frames.
+//! Left out: TASM's `TABLE`, a prologue made by a macro, and the frames of Windows procedures.
 
 mod code;
 mod colouring;
@@ -15,6 +15,8 @@ mod expression;
 mod names;
 mod program;
 mod statement;
+#[cfg(test)]
+mod tests;
 mod text;
 mod translator;
 
@@ -23,7 +25,7 @@ use std::path::Path;
 pub(crate) use emu8086::OutputKind;
 pub use emu8086::Setup;
 pub(crate) use expression::integer;
-pub(crate) use text::{Keyword, LexemeKind, Passage, Scanner, Simplified};
+pub(crate) use text::{Keyword, LexemeKind, Passage, Prefix, Scanner, Simplified};
 
 use crate::assembly::Assembly;
 use crate::model::Syntax;

@@ -7,6 +7,7 @@ use super::expression::is_segment_register;
 use super::text::{Keyword, LexemeKind, Passage, Scanner};
 use super::translator::{Attempt, Setback, Translator, expect_name, expected, refusal};
 use crate::advice;
+use crate::x86::Mnemonic;
 
 impl Translator<'_, '_> {
     pub(crate) fn line(&mut self, mut passage: Passage) -> Attempt {
@@ -240,20 +241,28 @@ impl Translator<'_, '_> {
         if self.glossary.macros.contains_key(&key) {
             return refusal(range, message, "move the macro's definition above its first use");
         }
-        let is_target = self.is_instruction(&second) && !second.peek().is(b',');
-        let is_procedure = self.nature_of(&first).is_some_and(|nature| nature.is_code());
-        if is_procedure && second.is_at_end() {
-            return refusal(range, message, format!("to run it, write `call {}`", first.text()));
+        match self.likely_meaning(&first) {
+            Some(fix) => refusal(range, message, fix),
+            None => self.unknown_operation(&first).into(),
         }
-        let mistake = self.unknown_operation(&first);
-        if is_target || second.is_at_end() && mistake.fix.is_none() {
-            return refusal(
-                range,
-                message,
-                format!("a label ends with a colon: `{}:`", first.text()),
-            );
+    }
+
+    /// A fix for an unknown first word, where the rest of the line shows what was meant.
+    fn likely_meaning(&mut self, first: &Scanner) -> Option<String> {
+        let (name, second) = (first.text(), first.peek());
+        if second.is_at_end() && self.nature_of(first).is_some_and(|nature| nature.is_code()) {
+            return Some(format!("to run it, write `call {name}`"));
         }
-        mistake.into()
+        let is_misspelt =
+            advice::closest(&name, Mnemonic::names().chain(Keyword::COMMON)).is_some();
+        if self.is_instruction(&second) && !second.peek().is(b',')
+            || second.is_at_end() && !is_misspelt
+        {
+            return Some(format!("a label ends with a colon: `{name}:`"));
+        }
+        let is_operand = !second.is_name() || second.register().is_some() || second.peek().is(b',');
+        let directive = advice::closest(&second.text(), Keyword::COMMON).filter(|_| !is_operand)?;
+        Some(format!("did you mean `{name} {directive}`?"))
     }
 
     fn is_directive_word(&self, word: &Scanner) -> bool {

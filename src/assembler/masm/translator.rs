@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::code::{OpenFlow, OpenProcedure};
 use super::data::{ObjectType, OpenStructure};
+use super::directives::SavedContext;
 use super::emu8086::Plan;
 use super::names::{Glossary, Scopes};
 use super::program::{Assumptions, Declaration, MemoryModel, Segments};
@@ -75,6 +76,7 @@ pub(crate) struct Translator<'a, 'f> {
     pub scopes: Scopes,
     pub segments: Segments,
     pub assumptions: Assumptions,
+    pub contexts: Vec<SavedContext>,
     pub structures: Vec<OpenStructure>,
     pub procedures: Vec<OpenProcedure>,
     pub flows: Vec<OpenFlow>,
@@ -115,6 +117,7 @@ impl<'a, 'f> Translator<'a, 'f> {
             scopes: Scopes::default(),
             segments: Segments::default(),
             assumptions: Assumptions::default(),
+            contexts: Vec::new(),
             structures: Vec::new(),
             procedures: Vec::new(),
             flows: Vec::new(),

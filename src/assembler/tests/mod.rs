@@ -11,12 +11,12 @@ use std::path::PathBuf;
 
 use crate::*;
 
-fn in_memory(files: &[(&str, &[u8])]) -> BTreeMap<PathBuf, Vec<u8>> {
+pub(crate) fn in_memory(files: &[(&str, &[u8])]) -> BTreeMap<PathBuf, Vec<u8>> {
     files.iter().map(|&(name, bytes)| (name.into(), bytes.to_vec())).collect()
 }
 
 /// Builds the files that are not includes or data, in the order given.
-fn try_build(files: &[(&str, &[u8])], options: Options) -> Result<Build, BuildError> {
+pub(crate) fn try_build(files: &[(&str, &[u8])], options: Options) -> Result<Build, BuildError> {
     let inputs = files
         .iter()
         .filter(|(name, _)| [".asm", ".obj", ".lib"].iter().any(|ext| name.ends_with(ext)));
@@ -38,15 +38,15 @@ fn place(build: &Build, offset: u32) -> String {
     format!("{}:{}", build.map.file_of(span).name, span.line)
 }
 
-fn word(bytes: &[u8], offset: usize) -> u16 {
+pub(crate) fn word(bytes: &[u8], offset: usize) -> u16 {
     u16::from_le_bytes([bytes[offset], bytes[offset + 1]])
 }
 
-fn load_module(exe: &Build) -> &[u8] {
+pub(crate) fn load_module(exe: &Build) -> &[u8] {
     &exe.image[usize::from(word(&exe.image, 8)) * 16..]
 }
 
 #[track_caller]
-fn assert_contains(text: &str, part: &str) {
+pub(crate) fn assert_contains(text: &str, part: &str) {
     assert!(text.contains(part), "{part:?} is not in:\n{text}");
 }

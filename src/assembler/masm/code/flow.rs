@@ -48,16 +48,14 @@ impl Translator<'_, '_> {
         Ok((top, next))
     }
 
-    /// Takes the innermost block off the stack, if `opening` opened it.
+    /// Takes the innermost block that `opening` opened off the stack.
     fn take_flow(&mut self, opening: &str) -> Attempt<OpenFlow> {
-        if let Some(open) = self.flows.pop_if(|open| open.kind.words().0 == opening) {
-            return Ok(open);
-        }
-        let fix = match self.flows.last().map(|open| open.kind.words()) {
-            Some((open, closing)) => format!("first close the `{open}` with `{closing}`"),
-            None => "remove this line".into(),
-        };
-        Err(refusal(self.at, format!("no `{opening}` is open here"), fix))
+        let index = self.flows.iter().rposition(|open| open.kind.words().0 == opening);
+        let index = index.ok_or_else(|| {
+            refusal(self.at, format!("no `{opening}` is open here"), "remove this line")
+        })?;
+        self.close_flows(index + 1);
+        Ok(self.flows.remove(index))
     }
 
     pub(super) fn place_label(&mut self, name: &str) -> Attempt {

@@ -164,6 +164,7 @@ impl Translator<'_, '_> {
         contents: &mut Contents,
     ) -> Attempt {
         let range = line.range_since(&start);
+        let count = self.as_plain(count);
         let count = match count.nature.role {
             Role::Address if self.is_emu8086() => {
                 Some(self.offset_as_count(count.quantity, range)?)

@@ -205,7 +205,8 @@ impl Translator<'_, '_> {
                 word.to_ascii_uppercase()
             ));
         }
-        let is_offered = self.is_emu8086() && is_macro(&word) && !self.lacks_include;
+        let is_in_library = is_macro(&word) || is_macro(&format!("define_{word}"));
+        let is_offered = self.is_emu8086() && is_in_library && !self.lacks_include;
         is_offered
             .then(|| format!("it is in emu8086's library: start with `include '{LIBRARY_NAME}'`"))
     }

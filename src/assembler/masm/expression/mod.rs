@@ -132,14 +132,14 @@ impl Translator<'_, '_> {
     pub(crate) fn constant(&mut self, line: &mut Scanner) -> Attempt<i64> {
         let start = *line;
         let value = self.expression(line)?;
-        number_in(&value, &start, line)
+        number_in(&self.as_plain(value), &start, line)
     }
 
     pub(crate) fn whole_constant(&mut self, passage: &Passage) -> Attempt<i64> {
         let value = self.whole_expression(passage)?;
         let (start, mut end) = (Scanner::new(passage), Scanner::new(passage));
         end.skip_rest();
-        number_in(&value, &start, &end)
+        number_in(&self.as_plain(value), &start, &end)
     }
 
     pub(crate) fn whole_expression(&mut self, passage: &Passage) -> Attempt<Reading> {
@@ -179,7 +179,15 @@ impl Translator<'_, '_> {
             }
             *line = after;
             let right = self.above(infix.level(), line)?;
-            operators::combine(infix, left, right)
+            match infix {
+                Infix::Add | Infix::Subtract => {
+                    operators::combine(infix, left, self.addend(infix, &left, right))
+                }
+                _ => operators::combine(infix, self.as_plain(left), self.as_plain(right)),
+            }
+        } else if let Some(kind) = self.cast(&left, start, line)? {
+            let right = self.above(Level::Sign, line)?;
+            operators::cast(kind, right)
         } else if line.is(b'[') && floor < Level::Sum && !self.starts_next_operand(line) {
             // `4[bx]` is a sum, whose sign and factors stay with the number.
             let right = self.above(Level::Sum, line)?;
@@ -188,14 +196,33 @@ impl Translator<'_, '_> {
             line.advance();
             let right = self.above(Level::Override, line)?;
             Ok(operators::overridden(left, right))
-        } else if let Some(kind) = self.cast(&left, start, line)? {
-            let right = self.above(Level::Sign, line)?;
-            operators::cast(kind, right)
         } else {
             return Ok(None);
         };
         let explain = |(message, fix)| refusal(line.range_since(start), message, fix);
         value.map(Some).map_err(explain)
+    }
+
+    /// emu8086 has no linker, so an offset is a number like any other.
+    pub(crate) fn as_plain(&self, value: Reading) -> Reading {
+        let is_offset = value.quantity.anchor().is_some() && !value.quantity.has_registers();
+        let is_variable = value.nature.role == Role::Address && !value.nature.is_code();
+        if self.is_emu8086() && is_offset && !is_variable {
+            Reading::number(value.quantity.constant)
+        } else {
+            value
+        }
+    }
+
+    /// The right side of a sum or difference, as a number if the linker could not work it out.
+    fn addend(&self, infix: Infix, left: &Reading, right: Reading) -> Reading {
+        let has_anchor = left.quantity.anchor().is_some();
+        let is_linkable = if infix == Infix::Add {
+            !has_anchor
+        } else {
+            left.quantity.anchor() == right.quantity.anchor()
+        };
+        if is_linkable { right } else { self.as_plain(right) }
     }
 
     fn infix(&mut self, line: &mut Scanner) -> Option<Infix> {
@@ -237,7 +264,10 @@ impl Translator<'_, '_> {
                 _ => Err(expected(start, "a type", "write `byte ptr` or `word ptr`")),
             };
         }
-        let is_followed = line.is(b'[') || line.is_name() || line.token.kind == LexemeKind::Number;
+        let is_size = matches!(start.keyword(), Some(Keyword::Size(_)));
+        let is_followed = line.is(b'[') && (is_size || self.modes.is_ideal)
+            || line.is_name()
+            || line.token.kind == LexemeKind::Number;
         if !is_type || !is_followed || line.keyword() == Some(Keyword::Dup) {
             return Ok(None);
         }
@@ -270,7 +300,8 @@ impl Translator<'_, '_> {
                 return self.attributes(line);
             }
             let operand = self.above(floor, line)?;
-            self.apply(prefix, operand)
+            let is_arithmetic = matches!(prefix, Prefix::Not | Prefix::High | Prefix::Low);
+            self.apply(prefix, if is_arithmetic { self.as_plain(operand) } else { operand })
         } else {
             return self.postfixed(line);
         };

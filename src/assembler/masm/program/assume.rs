@@ -18,7 +18,7 @@ const PREFERRED: [RegisterName; 6] = [
 ];
 
 /// By register number.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Assumptions {
     frames: [Option<Anchor>; 6],
     pointed: [Option<MasmType>; 8],

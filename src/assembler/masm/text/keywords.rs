@@ -88,6 +88,8 @@ pub(crate) enum Keyword {
 
     Processor(Processor),
     Radix,
+    PushContext,
+    PopContext,
     Option,
     Ideal,
     Masm,
@@ -396,6 +398,8 @@ fn setting(word: &[u8]) -> Option<Keyword> {
         b".486" | b".486c" | b".486p" => Keyword::Processor(Processor::I486),
         b".586" | b".586p" | b".686" | b".686p" => Keyword::Processor(Processor::Later),
         b".radix" => Keyword::Radix,
+        b"pushcontext" | b"pushstate" => Keyword::PushContext,
+        b"popcontext" | b"popstate" => Keyword::PopContext,
         b"option" => Keyword::Option,
         b"name" => Keyword::Name,
         b".8087" | b".287" | b".387" | b".487" | b".587" | b".no87" | b".seq" | b"title"

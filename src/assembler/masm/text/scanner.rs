@@ -242,6 +242,8 @@ pub(super) fn blank_at(rest: &[u8]) -> usize {
     match rest {
         [] | [b'!'..=b'~', ..] => 0,
         [b' ' | b'\t' | b'\x0C' | b'\x0B' | b'\x1A' | 0, ..] => 1,
+        // A no-break space in a single-byte code page.
+        [0xA0, ..] => 1,
         _ => blank_length(rest),
     }
 }
