@@ -219,6 +219,8 @@ fn every_kept_input_passes() {
             "batch_file" => batch_file,
             "dos_path" => dos_path,
             "guest_program" => guest_program,
+            // The assembler's own tests replay those of its front ends.
+            front_end if front_end.ends_with("_source") => continue,
             other => panic!("there is no target named {other}"),
         };
         for file in std::fs::read_dir(folder.path()).unwrap() {

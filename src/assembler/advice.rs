@@ -95,8 +95,14 @@ pub(crate) fn closest<S: AsRef<str>>(
         return None;
     }
     let (folded, limit) = (word.to_ascii_lowercase(), (word.len() / 3).max(1));
+    let letters = |name: &str| name.bytes().fold(0u32, |set, byte| set | 1 << (byte & 31));
+    let own_letters = letters(word);
     let rank = |candidate: &str| {
         if candidate == word || candidate.len().abs_diff(word.len()) > limit {
+            return None;
+        }
+        // A quick test, which most fail: an edit takes away one letter and brings one.
+        if (letters(candidate) ^ own_letters).count_ones() as usize > 2 * limit {
             return None;
         }
         let candidate = candidate.to_ascii_lowercase();

@@ -79,7 +79,11 @@ pub(crate) fn encode_rounded(
 
 fn convert<F: Float>(text: &str, is_negative: bool, rounding: Rounding) -> Option<Vec<u8>> {
     // The size is rounded before it gets its sign.
-    let round = if is_negative { -rounding.round } else { rounding.round };
+    let round = match if is_negative { -rounding.round } else { rounding.round } {
+        // Asked to round away from zero, NASM does so only from half way on.
+        Round::TowardPositive => Round::NearestTiesToAway,
+        round => round,
+    };
     let size = match text {
         "inf" => F::INFINITY,
         "nan" => F::NAN,

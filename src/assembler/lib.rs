@@ -12,6 +12,8 @@ mod diagnostic;
 mod dialect;
 pub mod files;
 mod float;
+#[cfg(any(fuzzing, test))]
+pub mod fuzz;
 mod limits;
 mod link;
 mod masm;

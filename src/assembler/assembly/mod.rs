@@ -54,6 +54,7 @@ pub(crate) struct Assembly<'a> {
     records: Records,
     errors: Vec<Mistake>,
     warnings: Vec<Mistake>,
+    report_count: u64,
     pass: u32,
     needs_pass: bool,
     /// How many passes have moved a label that lies ahead by as much as the last one passed has moved.
@@ -85,6 +86,7 @@ impl<'a> Assembly<'a> {
             records: Records::default(),
             errors: Vec::new(),
             warnings: Vec::new(),
+            report_count: 0,
             pass: 0,
             needs_pass: false,
             predicting_passes: 0,
@@ -148,6 +150,12 @@ impl<'a> Assembly<'a> {
             list.push(mistake);
         }
         self.budget.work += budget::WORK_PER_MISTAKE;
+        self.report_count += 1;
+    }
+
+    /// Of all passes, kept or not.
+    pub fn report_count(&self) -> u64 {
+        self.report_count
     }
 
     /// Whether another would be kept, and so is worth the search for its advice.

@@ -70,7 +70,8 @@ impl Lister<'_> {
         if is_new {
             self.row(Some(line), None, "", source);
         }
-        self.bytes(statement, None, &format!("+ {}", sources.quote(statement.range)));
+        let in_macro = sources.file(statement.range.file).line(sources.line_of(statement.range));
+        self.bytes(statement, None, &format!("+ {}", in_macro.unwrap_or_default().trim_start()));
     }
 
     fn bytes(&mut self, statement: &StatementRecord, line: Option<u32>, source: &str) {

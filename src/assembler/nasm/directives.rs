@@ -59,7 +59,12 @@ impl Nasm<'_, '_> {
             }
             Directing::Org => self.org(cursor, range),
             Directing::Bits => {
-                let bits = self.constant(cursor)?.unwrap_or(16);
+                let bits = self.constant(cursor)?;
+                let too_early = || {
+                    Mistake::error(range, "the width of the code must be known here")
+                        .with_fix("write `bits 16`")
+                };
+                let bits = bits.ok_or_else(|| Mistake::from(self.asm.refuse(too_early())))?;
                 self.set_bits(bits, range)
             }
             Directing::Use(bits) => self.set_bits(bits.into(), range),

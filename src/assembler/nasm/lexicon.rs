@@ -36,6 +36,7 @@ pub struct Lexicon {
     files: FastMap<FileId, Rc<LexedFile>>,
     meanings: AtomTable<Meaning>,
     numbers: AtomTable<Option<(i64, bool)>>,
+    numerals: FastMap<u16, Atom>,
     joined: FastMap<(Atom, Atom), Atom>,
     /// Names that are declared `extern` and then defined, which makes them public.
     pub defined_externs: AtomTable<()>,
@@ -76,6 +77,10 @@ impl Lexicon {
             let digits = atoms.bytes(atoms.folded(word));
             Some((literal::integer(digits)?, digits.iter().all(u8::is_ascii_digit)))
         })
+    }
+
+    pub fn numeral(&mut self, atoms: &mut Atoms, number: u16) -> Atom {
+        *self.numerals.entry(number).or_insert_with(|| atoms.intern(number.to_string().as_bytes()))
     }
 
     pub fn join(&mut self, atoms: &mut Atoms, first: Atom, second: Atom) -> Atom {

@@ -40,6 +40,7 @@ use names::Names;
 use preprocessor::Preprocessor;
 use sections::SectionState;
 use structures::Structures;
+use token::NasmToken;
 
 /// A line is given up at its first mistake, and the next is read.
 type Parsed<T = ()> = Result<T, Mistake>;
@@ -56,7 +57,7 @@ struct Nasm<'p, 'a> {
     asm: &'p mut Assembly<'a>,
     lexicon: &'p mut Lexicon,
     is_object: bool,
-    pre: Preprocessor,
+    pre: &'p mut Preprocessor,
     names: Names,
     sections: SectionState,
     structures: Structures,
@@ -80,9 +81,9 @@ pub(crate) fn translate(
     // A failure here is a refusal, which ends the first pass too.
     _ = lexicon.file(&mut asm, FileId::MAIN);
     let is_object = format == Format::Object || format == Format::Auto && lexicon.has_start;
-    let mut layout = None;
+    let (mut pre, mut layout) = (Preprocessor::default(), None);
     asm.run(|asm| {
-        let mut nasm = Nasm::new(asm, &mut lexicon, is_object);
+        let mut nasm = Nasm::new(asm, &mut lexicon, &mut pre, is_object);
         nasm.pass(&options.defines)?;
         layout = (!is_object).then(|| nasm.flat_layout());
         Ok(())
@@ -99,12 +100,17 @@ pub(crate) fn translate(
 }
 
 impl<'p, 'a> Nasm<'p, 'a> {
-    fn new(asm: &'p mut Assembly<'a>, lexicon: &'p mut Lexicon, is_object: bool) -> Self {
+    fn new(
+        asm: &'p mut Assembly<'a>,
+        lexicon: &'p mut Lexicon,
+        pre: &'p mut Preprocessor,
+        is_object: bool,
+    ) -> Self {
         Self {
             asm,
             lexicon,
             is_object,
-            pre: Preprocessor::default(),
+            pre,
             names: Names::default(),
             sections: SectionState::default(),
             structures: Structures::default(),
@@ -115,16 +121,16 @@ impl<'p, 'a> Nasm<'p, 'a> {
 
     fn pass(&mut self, defines: &[String]) -> Result<(), Overrun> {
         self.asm.hold(self.lexicon.held_bytes)?;
-        self.start_preprocessor(defines)?;
-        self.start_sections();
-        let mut line = Vec::new();
-        while self.next_line(&mut line)? {
-            if let Err(mistake) = self.statement(&line) {
-                self.asm.report(mistake);
-            }
-        }
+        self.start_sections().map_err(|_| Overrun)?;
+        self.read_source(defines)?;
         self.finish_structures();
         self.finish_names();
         Ok(())
+    }
+
+    fn assemble_line(&mut self, line: &[NasmToken]) {
+        if let Err(mistake) = self.statement(line) {
+            self.asm.report(mistake);
+        }
     }
 }

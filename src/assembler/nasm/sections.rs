@@ -15,6 +15,7 @@ use crate::omf::Combine;
 use crate::quantity::{Anchor, Quantity, SectionId, Term};
 use crate::source::SourceRange;
 
+pub const FIRST_SECTION: &str = "[section .text]";
 const OMF_ALIGNMENTS: [u32; 6] = [1, 2, 4, 16, 256, 4096];
 
 #[derive(Default)]
@@ -23,6 +24,8 @@ pub struct SectionState {
     pub line_start: Option<Quantity>,
     /// Where the latest `absolute` began to count.
     pub absolute_start: Option<Quantity>,
+    /// The directive that `__?SECT?__` stands for.
+    pub remembered: Vec<NasmToken>,
     pub origin: Option<i64>,
     /// By id.
     pub flat: Vec<Option<FlatSection>>,
@@ -55,12 +58,15 @@ fn take_unspaced<'t>(cursor: &mut TokenCursor<'t>) -> &'t [NasmToken] {
 }
 
 impl Nasm<'_, '_> {
-    pub(super) fn start_sections(&mut self) {
+    pub(super) fn start_sections(&mut self) -> Parsed {
         self.asm.linkage.counts_from_groups = true;
         if !self.is_object {
             let name = self.asm.atoms.intern(b".text");
             self.enter_flat_section(name, SourceRange::default());
         }
+        self.sections.remembered =
+            self.tokens_of(FIRST_SECTION.as_bytes(), SourceRange::default())?;
+        Ok(())
     }
 
     /// Code before an object's first `segment` goes into one of its own.

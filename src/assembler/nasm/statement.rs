@@ -11,6 +11,9 @@ use crate::source::SourceRange;
 use crate::x86::{Mnemonic, Prefixes, RegisterClass};
 use crate::{Content, advice};
 
+/// A misspelt word is compared with every instruction.
+const WORK_PER_SUGGESTION: usize = 200;
+
 /// What comes before an operation.
 #[derive(Clone, Copy)]
 pub struct Preamble {
@@ -98,7 +101,9 @@ impl Nasm<'_, '_> {
                 Some(Meaning::Register(register)) if register.class == RegisterClass::Segment => {
                     preamble.prefixes.segment = Some(register);
                 }
-                Some(Meaning::Mnemonic(mnemonic)) if mnemonic.name() == "wait" => {
+                Some(Meaning::Mnemonic(mnemonic))
+                    if matches!(mnemonic.name(), "wait" | "fwait") =>
+                {
                     preamble.prefixes.wait = true
                 }
                 _ => break,
@@ -217,6 +222,7 @@ impl Nasm<'_, '_> {
             return Mistake::error(word.range, shown);
         }
         let macros = self.macro_names();
+        _ = self.asm.spend(WORK_PER_SUGGESTION + 4 * macros.len());
         advice::unknown_operation(
             &shown,
             word.range,

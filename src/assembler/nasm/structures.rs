@@ -11,7 +11,7 @@ use crate::assembly::Binding;
 use crate::atoms::Atom;
 use crate::mistake::Mistake;
 use crate::model::{DataType, Member, SymbolId, SymbolKind};
-use crate::quantity::{Quantity, SectionId};
+use crate::quantity::Quantity;
 use crate::source::SourceRange;
 
 #[derive(Default)]
@@ -26,8 +26,6 @@ struct OpenLayout {
     start: Quantity,
     /// Each one's name, offset and element size.
     fields: Vec<(Atom, i64, u8)>,
-    /// Where assembly was before it.
-    outer: (Option<SectionId>, Quantity, Option<Quantity>),
 }
 
 #[derive(Clone, Copy)]
@@ -48,11 +46,10 @@ impl Nasm<'_, '_> {
         let word = *self.expect_word(cursor, "the structure's name")?;
         let start =
             if cursor.eat(Sign::Comma) { self.expression(cursor)? } else { Quantity::number(0) };
-        let outer = (self.asm.current_section(), self.asm.here(), self.sections.absolute_start);
         self.asm.hold(size_of::<OpenLayout>())?;
         self.count_from(start);
         let id = self.define_label(&word, SymbolKind::Type);
-        self.structures.layouts.push(OpenLayout { word, id, start, fields: Vec::new(), outer });
+        self.structures.layouts.push(OpenLayout { word, id, start, fields: Vec::new() });
         Ok(())
     }
 
@@ -84,13 +81,9 @@ impl Nasm<'_, '_> {
         let size_name = self.size_name(name);
         self.define(Binding::new(size_name, SymbolKind::Constant, size, layout.word.range));
         self.asm.set_data_type(layout.id, Arc::new(self.describe(&layout, size.constant)));
-        let (section, counter, absolute_start) = layout.outer;
-        self.sections.absolute_start = absolute_start;
-        match section {
-            Some(id) => self.asm.enter(id),
-            None => self.asm.enter_absolute(absolute_start.unwrap_or(counter)),
-        }
-        Ok(())
+        let back = self.sections.remembered.clone();
+        self.asm.spend(back.len())?;
+        self.statement(&back)
     }
 
     fn size_name(&mut self, structure: Atom) -> Atom {

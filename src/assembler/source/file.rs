@@ -10,6 +10,8 @@ pub struct SourceFile {
     pub name: String,
     /// The real path in the file system that it was read from. A built-in file has only its name.
     pub path: PathBuf,
+    /// Whether it is part of lab86 or of the command line, and so in no folder.
+    pub is_built_in: bool,
     /// Decoded, with LF line ends. Control characters are left as they are.
     pub text: Arc<str>,
     /// Before decoding. A [`SourceRange`](super::SourceRange) counts these.
@@ -25,7 +27,14 @@ impl SourceFile {
         }
         let text = text::decode(normalised);
         let line_starts = starts(normalised).zip(starts(text.as_bytes())).collect();
-        Self { name, path, text: text.into(), bytes: normalised.into(), line_starts }
+        Self {
+            name,
+            path,
+            is_built_in: false,
+            text: text.into(),
+            bytes: normalised.into(),
+            line_starts,
+        }
     }
 
     /// The text of a line, counted from 1.

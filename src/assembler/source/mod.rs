@@ -96,8 +96,12 @@ impl Sources {
 
     /// A file that is part of lab86 or of the command line. One name always gives the same file.
     pub fn add_built_in(&mut self, name: &str, bytes: &[u8]) -> FileId {
-        let known = self.ids().find(|&id| self.file(id).path.as_os_str() == name);
-        known.unwrap_or_else(|| self.add(SourceFile::new(name.into(), PathBuf::from(name), bytes)))
+        let known = self.ids().find(|&id| self.file(id).is_built_in && self.file(id).name == name);
+        known.unwrap_or_else(|| {
+            let mut file = SourceFile::new(name.into(), PathBuf::from(name), bytes);
+            file.is_built_in = true;
+            self.add(file)
+        })
     }
 
     pub fn line_of(&self, range: SourceRange) -> u32 {

@@ -1,8 +1,12 @@
 //! Builds small sources from memory.
 
+mod budgets;
 mod confinement;
 mod linking;
 mod maps;
+mod messages;
+mod model;
+mod nasm;
 mod objects;
 mod sources;
 
@@ -49,4 +53,14 @@ pub(crate) fn load_module(exe: &Build) -> &[u8] {
 #[track_caller]
 pub(crate) fn assert_contains(text: &str, part: &str) {
     assert!(text.contains(part), "{part:?} is not in:\n{text}");
+}
+
+/// A source with ` | ` between its lines.
+fn lines(source: &str) -> Vec<u8> {
+    source.replace(" | ", "\n").into_bytes()
+}
+
+fn as_nasm(source: &[u8], format: Format) -> Translation {
+    let files = in_memory(&[("main.asm", source)]);
+    crate::nasm::translate(&files, "main.asm".as_ref(), format, &Options::default())
 }

@@ -29,8 +29,8 @@ impl Prefixes {
     /// Adds the prefix of that name, if it is one.
     pub fn add(&mut self, lower_case: &[u8]) -> bool {
         match lower_case {
-            b"rep" | b"repe" | b"repz" | b"xrelease" => self.repeat = Some(0xF3),
-            b"repne" | b"repnz" | b"xacquire" => self.repeat = Some(0xF2),
+            b"rep" | b"repe" | b"repz" => self.repeat = Some(0xF3),
+            b"repne" | b"repnz" => self.repeat = Some(0xF2),
             b"lock" => self.lock = true,
             b"o16" => self.operand_size = Some(2),
             b"o32" => self.operand_size = Some(4),

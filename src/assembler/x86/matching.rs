@@ -111,7 +111,11 @@ fn width(
     {
         return Err(Problem::NoForm);
     }
-    let needed = if width == Some(4) { Processor::I386 } else { Processor::I8086 };
+    let needed = if width == Some(4) && (shared.is_some() || template.widths != Widths::Only(4)) {
+        Processor::I386
+    } else {
+        Processor::I8086
+    };
     how.require(template.processor.max(needed)).map(|()| width)
 }
 

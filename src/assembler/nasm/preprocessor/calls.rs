@@ -4,10 +4,12 @@ use std::rc::Rc;
 
 use super::input::FrameKind;
 use super::macros::BlockMacro;
+use super::transcript::Happening;
 use crate::mistake::Mistake;
 use crate::nasm::cursor::TokenCursor;
 use crate::nasm::token::{Lexeme, NasmToken, Sign, closing, range_of, unbraced};
 use crate::nasm::{Nasm, Parsed};
+use crate::source::SourceRange;
 
 /// Fewer tokens of arguments than this are not counted as memory.
 const MANY_TOKENS: usize = 256;
@@ -56,7 +58,12 @@ pub fn split_at_commas(mut tokens: &[NasmToken], most: usize) -> CallArguments {
 
 impl Nasm<'_, '_> {
     /// If the line calls a macro, that is read next, and only its label is left.
-    pub(super) fn call_macro(&mut self, line: &mut Vec<NasmToken>) -> Parsed {
+    /// `written_end` is the last token that the line had before its macros were expanded.
+    pub(super) fn call_macro(
+        &mut self,
+        line: &mut Vec<NasmToken>,
+        written_end: SourceRange,
+    ) -> Parsed {
         let has_colon = line.get(1).is_some_and(|second| second.is(Sign::Colon));
         for position in [0, 1 + usize::from(has_colon)] {
             let Some(&name) = line.get(position).filter(|name| name.is_name() && line[0].is_name())
@@ -66,7 +73,9 @@ impl Nasm<'_, '_> {
             if self.macros_named(&name).next().is_none() {
                 continue;
             }
-            let Some((called, arguments)) = self.match_macro(&name, &line[position + 1..])? else {
+            let Some((called, arguments)) =
+                self.match_macro(&name, &line[position + 1..], written_end != name.range)?
+            else {
                 continue;
             };
             let label = Some(line[0]).filter(|_| position > 0);
@@ -89,6 +98,7 @@ impl Nasm<'_, '_> {
         &mut self,
         name: &NasmToken,
         rest: &[NasmToken],
+        had_arguments: bool,
     ) -> Parsed<Option<(Rc<BlockMacro>, CallArguments)>> {
         self.asm.spend(rest.len() + self.macros_named(name).count())?;
         let mut arguments = split_at_commas(rest, usize::MAX);
@@ -99,11 +109,14 @@ impl Nasm<'_, '_> {
                 })
                 .cloned()
         };
-        // A comma at the end of the line adds an empty argument only for a macro that needs it.
+        // A comma at the end, or a word that expanded to nothing, is an empty argument if one is needed.
         let (count, ends_in_comma) =
             (arguments.len(), rest.last().is_some_and(|last| last.is(Sign::Comma)));
-        let Some(called) = taking(count).or_else(|| ends_in_comma.then(|| taking(count - 1))?)
-        else {
+        let other_count = match count {
+            0 => had_arguments.then_some(1),
+            _ => ends_in_comma.then_some(count - 1),
+        };
+        let Some(called) = taking(count).or_else(|| taking(other_count?)) else {
             return Ok(None);
         };
         let arity = called.arity;
@@ -132,8 +145,9 @@ impl Nasm<'_, '_> {
         let size: usize = arguments.iter().map(|argument| argument.len() + 1).sum();
         self.asm.spend(size + WORK_PER_CALL)?;
         self.asm.hold(size.saturating_sub(MANY_TOKENS) * size_of::<NasmToken>())?;
-        self.asm.mention(called.symbol, name.range);
+        self.mention_macro(called.symbol, name.range);
         let expansion = self.asm.expand(called.name, range);
+        self.transcribe(&[], |_| Happening::Call(called.name, range));
         called.open_calls.update(|count| count + 1);
         let (body, serial) = (called.body.clone(), self.next_serial());
         self.open_frame(

@@ -155,7 +155,9 @@ impl Nasm<'_, '_> {
             Query::Environment => false,
             query => {
                 let tokens = self.expanded(tokens)?;
-                self.is_shaped(query, &tokens, range)?
+                let is_shaped = self.is_shaped(query, &tokens, range)?;
+                self.recycle(tokens);
+                is_shaped
             }
         };
         Ok(holds != predicate.is_negated)

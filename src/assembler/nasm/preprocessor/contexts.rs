@@ -1,6 +1,7 @@
 //! The context stack, and the names for a procedure's stack that `%arg` and `%local` make.
 
 use super::definitions::{LineMacro, MacroKey};
+use super::tokens::unique_label;
 use crate::atoms::Atom;
 use crate::mistake::Mistake;
 use crate::nasm::cursor::TokenCursor;
@@ -92,8 +93,7 @@ impl Nasm<'_, '_> {
     /// The label that `%$name` is when it is not a macro.
     pub(super) fn context_label(&mut self, token: &NasmToken) -> Parsed<Vec<u8>> {
         let key = self.macro_key(token)?;
-        Ok([format!("..@{}.", key.context.unwrap_or(0)).as_bytes(), self.asm.atoms.bytes(key.name)]
-            .concat())
+        Ok(unique_label(key.context.unwrap_or(0), self.asm.atoms.bytes(key.name)))
     }
 
     pub(super) fn stack_size(&mut self, cursor: &mut TokenCursor) -> Parsed {

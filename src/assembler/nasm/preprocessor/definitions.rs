@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use super::transcript::Happening;
 use crate::assembly::Binding;
 use crate::atoms::{Atom, AtomTable, FastMap};
 use crate::mistake::Mistake;
@@ -175,15 +176,16 @@ impl Nasm<'_, '_> {
         let takes_parameters = matches!(kind, Defining::Plain | Defining::Expanded)
             && cursor.peek().is_some_and(|next| next.is(Sign::OpenParen) && !next.is_spaced);
         let parameters = if takes_parameters { self.parameters(cursor)? } else { Vec::new() };
-        let mut body = cursor.rest.to_vec();
+        let mut body = self.spare_line();
+        body.extend(cursor.rest);
         self.asm.spend(body.len() * parameters.len() / 8)?;
         for token in body.iter_mut().filter(|token| token.lexeme == Lexeme::Word) {
             if let Some(index) = parameters.iter().position(|own| own.name == Some(token.atom)) {
                 token.lexeme = Lexeme::Argument(index as u16);
             }
         }
-        let body = match kind {
-            Defining::Plain => body,
+        let mut made = match kind {
+            Defining::Plain => body.clone(),
             Defining::Alias => vec![self.take_macro_name(cursor)?],
             Defining::Expanded => self.expanded(&body)?,
             Defining::Number => self
@@ -193,7 +195,9 @@ impl Nasm<'_, '_> {
                 .expanded(&body)
                 .and_then(|body| self.string_operation(kind, &body, word.range, 1))?,
         };
-        let is_alias = kind == Defining::Alias;
+        self.recycle(body);
+        made.shrink_to_fit();
+        let (body, is_alias) = (made, kind == Defining::Alias);
         self.define_line_macro(
             &word,
             LineMacro { ignores_case, parameters, body, is_alias, ..LineMacro::default() },
@@ -228,10 +232,10 @@ impl Nasm<'_, '_> {
         let mark = self.asm.atoms.intern(mark);
         let key = self.lexicon.join(&mut self.asm.atoms, mark, word.atom);
         let id = self.asm.symbol(key);
-        self.asm.define(
-            id,
-            Binding::new(word.atom, kind, Quantity::number(number.unwrap_or(0)), word.range),
-        );
+        let binding =
+            Binding::new(word.atom, kind, Quantity::number(number.unwrap_or(0)), word.range);
+        self.transcribe(&[], |_| Happening::Definition(id, Box::new(binding.clone())));
+        self.asm.define(id, binding);
         id
     }
 

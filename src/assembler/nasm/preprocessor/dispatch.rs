@@ -160,18 +160,12 @@ impl Nasm<'_, '_> {
         }
     }
 
-    /// It may yet be a function, or the mark that a C preprocessor leaves: `# 1 "file"`.
-    fn unknown_directive(&mut self, line: &mut Vec<NasmToken>) -> Parsed {
+    /// It may be the mark that a C preprocessor leaves: `# 1 "file"`.
+    fn unknown_directive(&self, line: &[NasmToken]) -> Parsed {
         let first = line[0];
         if first.lexeme == Lexeme::Stray {
             let is_line_mark = line.get(1).is_some_and(|next| next.lexeme == Lexeme::Number);
             return if is_line_mark { Ok(()) } else { Err(advice::stray_text(b"#", first.range)) };
-        }
-        if self.is_function(&first) {
-            self.expand(line)?;
-            self.call_macro(line)?;
-            self.make_plain(line)?;
-            return self.statement(line);
         }
         let shown = self.shown(&first);
         let fix = advice::closest(&shown, USUAL)

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use super::definitions::{LineMacro, MacroKey, Parameter};
 use super::tokens::{append, are_one_word};
 use crate::limits::MAX_EXPRESSION_DEPTH;
@@ -19,7 +21,7 @@ struct Rescan {
     /// The next token is last.
     pending: Vec<NasmToken>,
     /// The macros whose bodies are among them.
-    open: Vec<Rc<LineMacro>>,
+    open: SmallVec<[Rc<LineMacro>; 4]>,
     /// Whether a macro that had a space before it left nothing.
     is_spaced: bool,
 }
@@ -99,7 +101,8 @@ pub fn split_arguments(tokens: &[NasmToken], most: usize) -> Vec<&[NasmToken]> {
 
 impl Nasm<'_, '_> {
     pub(super) fn expanded(&mut self, tokens: &[NasmToken]) -> Parsed<Vec<NasmToken>> {
-        let mut line = tokens.to_vec();
+        let mut line = self.spare_line();
+        line.extend(tokens);
         if let Some(first) = tokens.first().filter(|_| self.pre.depth >= MAX_EXPRESSION_DEPTH) {
             let message = format!(
                 "macros are nested in each other's arguments beyond the limit of {MAX_EXPRESSION_DEPTH}"
@@ -151,11 +154,9 @@ impl Nasm<'_, '_> {
     }
 
     fn expand_from(&mut self, first: usize, line: &mut Vec<NasmToken>) -> Parsed<bool> {
-        let mut scan = Rescan {
-            pending: line.drain(first..).rev().collect(),
-            open: Vec::new(),
-            is_spaced: false,
-        };
+        let mut scan =
+            Rescan { pending: self.spare_line(), open: SmallVec::new(), is_spaced: false };
+        scan.pending.extend(line.drain(first..).rev());
         let mut has_expanded = false;
         while let Some(token) = scan.next() {
             let before = scan.pending.len();
@@ -170,6 +171,7 @@ impl Nasm<'_, '_> {
                 line.push(token);
             }
         }
+        self.recycle(std::mem::take(&mut scan.pending));
         Ok(has_expanded)
     }
 
@@ -197,7 +199,7 @@ impl Nasm<'_, '_> {
             (0..inner.len() + 2).for_each(|_| _ = scan.next());
         }
         if let Some(symbol) = found.symbol {
-            self.asm.mention(symbol, name.range);
+            self.mention_macro(symbol, name.range);
         }
         let body = if found.is_standard {
             self.standard_body(found.name, name.range)?
@@ -206,6 +208,7 @@ impl Nasm<'_, '_> {
         };
         scan.pending.push(NasmToken { lexeme: Lexeme::EndOfBody, ..*name });
         scan.push(&body, name);
+        self.recycle(body);
         found.is_expanding.set(true);
         scan.open.push(found);
         Ok(true)
@@ -256,8 +259,7 @@ impl Nasm<'_, '_> {
         for (&parameter, tokens) in found.parameters.iter().zip(written) {
             arguments.push(self.argument(parameter, tokens, name)?);
         }
-        let (mut body, mut is_spaced, mut comma) =
-            (Vec::with_capacity(found.body.len()), false, None);
+        let (mut body, mut is_spaced, mut comma) = (self.spare_line(), false, None);
         for token in &found.body {
             is_spaced |= token.is_spaced;
             let own = [NasmToken { range: name.range, ..*token }];
@@ -277,7 +279,9 @@ impl Nasm<'_, '_> {
             };
             body.extend(comma.take().filter(|_| !tokens.is_empty()));
             append(&mut body, tokens, &mut is_spaced);
-            self.spend_on_tokens(tokens.len(), body.len(), name.range)?;
+            if tokens.len() > 1 {
+                self.spend_on_tokens(tokens.len(), body.len(), name.range)?;
+            }
         }
         for token in body.iter_mut().filter(|token| token.lexeme == Lexeme::MacroName) {
             let atom = if self.bytes(token).ends_with(b"??") { found.name } else { name.atom };

@@ -72,7 +72,8 @@ impl Nasm<'_, '_> {
             Some(Builtin::Sel) => Ok(pick(self.evaluate(arguments[0], range)?.wrapping_sub(1))),
             Some(Builtin::Count) => self.number_tokens(arguments.len() as i64, range),
             Some(Builtin::Eval) => {
-                let numbers = self.evaluate_each(&arguments, range)?;
+                let numbers = arguments.iter().map(|argument| self.evaluate(argument, range));
+                let numbers = numbers.collect::<Parsed<Vec<_>>>()?;
                 self.tokens_of(
                     numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(",").as_bytes(),
                     range,
@@ -91,19 +92,14 @@ impl Nasm<'_, '_> {
         }
     }
 
-    fn evaluate_each(
-        &mut self,
-        arguments: &[&[NasmToken]],
-        range: SourceRange,
-    ) -> Parsed<Vec<i64>> {
-        arguments.iter().map(|argument| self.evaluate(argument, range)).collect()
-    }
-
     /// `%num(value, digits, base)`. A negative count of digits is the least, and a positive one is exact.
     fn num(&mut self, arguments: &[&[NasmToken]], range: SourceRange) -> Parsed<Vec<NasmToken>> {
-        let numbers = self.evaluate_each(arguments, range)?;
-        let (mut value, width) = (numbers[0] as u64, numbers.get(1).copied().unwrap_or(-1));
-        let base = numbers.get(2).map_or(10, |&base| base as u64);
+        let mut argument = |index: usize, usual: i64| match arguments.get(index) {
+            Some(tokens) if index == 0 || !tokens.is_empty() => self.evaluate(tokens, range),
+            _ => Ok(usual),
+        };
+        let (mut value, width, base) =
+            (argument(0, 0)? as u64, argument(1, -1)?, argument(2, 10)? as u64);
         if !(2..=DIGITS.len() as u64).contains(&base) {
             return Err(Mistake::error(range, "the base of `%num` is from 2 to 64"));
         }

@@ -153,6 +153,7 @@ impl Nasm<'_, '_> {
     pub(super) fn rep(&mut self, cursor: &mut TokenCursor) -> Parsed {
         let opening = cursor.last;
         let run = self.take_block(opening, Instructing::EndRep)?;
+        self.eat_word(cursor, b".nolist");
         let remaining = self.evaluate(cursor.rest, opening)?;
         if remaining > MAX_REPEATS {
             let message =

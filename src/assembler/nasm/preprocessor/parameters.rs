@@ -2,7 +2,7 @@
 
 use super::calls::MacroCall;
 use super::input::FrameKind;
-use super::tokens::{append, are_one_word};
+use super::tokens::{append, are_one_word, unique_label};
 use crate::limits::MAX_EXPRESSION_DEPTH;
 use crate::mistake::Mistake;
 use crate::nasm::token::{Lexeme, NasmToken, Sign, closing};
@@ -19,12 +19,13 @@ const COUNTER_TESTS: [&[u8]; 2] = [b"cxz", b"ecxz"];
 
 impl Nasm<'_, '_> {
     pub(super) fn substitute(&mut self, line: &mut Vec<NasmToken>) -> Parsed {
-        *line = self.substituted(line, 0)?;
+        let substituted = self.substituted(line, 0)?;
+        self.recycle(std::mem::replace(line, substituted));
         Ok(())
     }
 
     fn substituted(&mut self, mut rest: &[NasmToken], depth: usize) -> Parsed<Vec<NasmToken>> {
-        let (mut line, mut is_spaced) = (Vec::with_capacity(rest.len()), false);
+        let (mut line, mut is_spaced) = (self.spare_line(), false);
         while let Some(token) = rest.first() {
             is_spaced |= token.is_spaced;
             let (mut length, before) = (1, line.len());
@@ -39,14 +40,24 @@ impl Nasm<'_, '_> {
                         )
                     })?;
                     let inner = self.substituted(&rest[1..length - 1], depth + 1)?;
-                    append(&mut line, &self.expanded(&inner)?, &mut is_spaced);
+                    let expanded = self.expanded(&inner)?;
+                    append(&mut line, &expanded, &mut is_spaced);
+                    self.recycle(inner);
+                    self.recycle(expanded);
                 }
                 Lexeme::Parameter | Lexeme::MacroLocal | Lexeme::MacroName
                     if self.is_for_call(token) =>
                 {
-                    append(&mut line, &self.replacement(token)?, &mut is_spaced);
+                    match self.numbered_argument(&self.bytes(token)[1..]) {
+                        Some(argument) => append(&mut line, argument, &mut is_spaced),
+                        None => append(&mut line, &self.replacement(token)?, &mut is_spaced),
+                    }
                 }
-                _ => append(&mut line, &[*token], &mut is_spaced),
+                _ => {
+                    line.push(NasmToken { is_spaced: std::mem::take(&mut is_spaced), ..*token });
+                    rest = &rest[1..];
+                    continue;
+                }
             }
             self.spend_on_tokens(line.len() - before + length, line.len(), token.range)?;
             rest = &rest[length..];
@@ -67,18 +78,23 @@ impl Nasm<'_, '_> {
         self.call_index().is_some() && !self.bytes(token).starts_with(b"%*")
     }
 
+    /// `None` unless the digits are the number of an argument that the call has.
+    fn numbered_argument(&self, digits: &[u8]) -> Option<&[NasmToken]> {
+        let number = digits.iter().try_fold(0usize, |number, &digit| {
+            number.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)? as usize)
+        })?;
+        Some(self.current_call()?.arguments.get(number.checked_sub(1)?)?)
+    }
+
+    /// For all but a numbered argument.
     fn replacement(&mut self, token: &NasmToken) -> Parsed<Vec<NasmToken>> {
         let Some(call) = self.current_call() else {
             return Ok(vec![*token]);
         };
         let own = |atom| Ok(vec![NasmToken { lexeme: Lexeme::Word, atom, ..*token }]);
-        let argument = |digits: &[u8]| {
-            let index = str::from_utf8(digits).ok()?.parse::<usize>().ok()?.checked_sub(1)?;
-            call.arguments.get(index).cloned()
-        };
         match &self.bytes(token)[1..] {
             [b'%', name @ ..] => {
-                let label = [format!("..@{}.", call.serial).as_bytes(), name].concat();
+                let label = unique_label(call.serial, name);
                 own(self.asm.atoms.intern(&label))
             }
             b"?" => own(call.name.atom),
@@ -87,10 +103,11 @@ impl Nasm<'_, '_> {
             b"00" => Ok(call.label.into_iter().collect()),
             bounds if bounds.contains(&b':') => self.argument_range(token),
             [sign @ (b'+' | b'-'), digits @ ..] => {
-                let (is_negated, argument) = (*sign == b'-', argument(digits).unwrap_or_default());
+                let (is_negated, argument) =
+                    (*sign == b'-', self.numbered_argument(digits).unwrap_or_default().to_vec());
                 self.condition_code(&argument, is_negated, token)
             }
-            digits => Ok(argument(digits).unwrap_or_default()),
+            _ => Ok(Vec::new()),
         }
     }
 

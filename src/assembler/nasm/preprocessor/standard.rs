@@ -8,7 +8,8 @@ use super::definitions::LineMacro;
 use crate::atoms::Atom;
 use crate::mistake::Mistake;
 use crate::nasm::cursor::TokenCursor;
-use crate::nasm::token::{Lexeme, NasmToken};
+use crate::nasm::sections::FIRST_SECTION;
+use crate::nasm::token::{Lexeme, NasmToken, range_of};
 use crate::nasm::{Nasm, Parsed, literal};
 use crate::source::SourceRange;
 
@@ -19,7 +20,7 @@ const STANDARD: [(&str, &str); 24] = [
     ("NASM_VERSION_ID", "002100100h"), ("NASM_VER", "\"2.16.01\""), ("PASS", "2"),
     ("DATE", "\"1980-01-01\""), ("UTC_DATE", "\"1980-01-01\""), ("DATE_NUM", "19800101"), ("UTC_DATE_NUM", "19800101"),
     ("TIME", "\"00:00:00\""), ("UTC_TIME", "\"00:00:00\""), ("TIME_NUM", "000000"), ("UTC_TIME_NUM", "000000"),
-    ("POSIX_TIME", "315532800"), ("SECT", "[section .text]"),
+    ("POSIX_TIME", "315532800"), ("SECT", FIRST_SECTION),
     ("FILE", ""), ("LINE", ""), ("BITS", ""), ("PTR", ""), ("OUTPUT_FORMAT", ""), ("FLOAT_ROUND", ""), ("FLOAT_DAZ", ""),
 ];
 
@@ -100,7 +101,8 @@ impl Nasm<'_, '_> {
         operands: &[NasmToken],
     ) -> Parsed {
         let text = [b"[", directive.as_bytes(), b" ", &self.text_of(operands)?[..], b"]"].concat();
-        let body = self.tokens_of(&text, SourceRange::default())?;
+        let body = self.tokens_of(&text, range_of(operands, SourceRange::default()))?;
+        self.sections.remembered.clone_from(&body);
         let define = |name| LineMacro { name, body: body.clone(), ..LineMacro::default() };
         self.spellings("SECT").into_iter().try_for_each(|name| self.install(None, define(name)))
     }

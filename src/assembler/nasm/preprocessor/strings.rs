@@ -40,8 +40,9 @@ impl Nasm<'_, '_> {
             Defining::Length => self.number_tokens(bytes.len() as i64, range),
             Defining::Substring => {
                 cursor.eat(Sign::Comma);
-                let first = self.constant(cursor)?.unwrap_or(1);
-                let length = if cursor.eat(Sign::Comma) { self.constant(cursor)? } else { None };
+                let first = self.decisive_constant(cursor)?.unwrap_or(1);
+                let length =
+                    if cursor.eat(Sign::Comma) { self.decisive_constant(cursor)? } else { None };
                 self.string_tokens(substring(&bytes, first, length.unwrap_or(usual_length)), range)
             }
             // A name that `%pathsearch` leaves as it is will be searched for where it is used.

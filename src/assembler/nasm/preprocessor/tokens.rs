@@ -9,6 +9,7 @@ use crate::nasm::{Nasm, Parsed, lexicon, literal};
 use crate::source::SourceRange;
 
 const MAX_LINE_TOKENS: usize = 1 << 20;
+const MAX_SPARE_LINES: usize = 8;
 const TEXT_BYTES_PER_WORK: usize = 8;
 /// Shorter text is soon dropped, and is not counted as memory.
 const LONG_TEXT_BYTES: usize = 1 << 16;
@@ -23,9 +24,25 @@ pub fn append(line: &mut Vec<NasmToken>, tokens: &[NasmToken], is_spaced: &mut b
     }
 }
 
+/// The name of a label that belongs to one call or context.
+pub fn unique_label(serial: u64, name: &[u8]) -> Vec<u8> {
+    [b"..@", serial.to_string().as_bytes(), b".", name].concat()
+}
+
 impl Nasm<'_, '_> {
     pub(in crate::nasm) fn spend_on_text(&mut self, length: usize) -> Parsed {
         Ok(self.asm.spend(length / TEXT_BYTES_PER_WORK)?)
+    }
+
+    pub(super) fn spare_line(&mut self) -> Vec<NasmToken> {
+        self.pre.spare_lines.pop().unwrap_or_default()
+    }
+
+    pub(super) fn recycle(&mut self, mut line: Vec<NasmToken>) {
+        line.clear();
+        if self.pre.spare_lines.len() < MAX_SPARE_LINES {
+            self.pre.spare_lines.push(line);
+        }
     }
 
     /// Charges for tokens that have been added to a line, which now has `length`.
@@ -83,7 +100,11 @@ impl Nasm<'_, '_> {
     }
 
     /// They all have `range`.
-    pub(super) fn tokens_of(&mut self, text: &[u8], range: SourceRange) -> Parsed<Vec<NasmToken>> {
+    pub(in crate::nasm) fn tokens_of(
+        &mut self,
+        text: &[u8],
+        range: SourceRange,
+    ) -> Parsed<Vec<NasmToken>> {
         let (mut tokens, mut last_end) = (Vec::new(), 0);
         self.spend_on_text(text.len())?;
         for (lexeme, part) in lexemes(text).filter(|(lexeme, _)| *lexeme != Lexeme::Comment) {
@@ -104,7 +125,13 @@ impl Nasm<'_, '_> {
         number: i64,
         range: SourceRange,
     ) -> Parsed<Vec<NasmToken>> {
-        self.tokens_of(number.to_string().as_bytes(), range)
+        match u16::try_from(number) {
+            Ok(small) => {
+                let atom = self.lexicon.numeral(&mut self.asm.atoms, small);
+                Ok(vec![NasmToken { lexeme: Lexeme::Number, is_spaced: false, atom, range }])
+            }
+            Err(_) => self.tokens_of(number.to_string().as_bytes(), range),
+        }
     }
 
     pub(super) fn string_tokens(
@@ -201,13 +228,14 @@ impl Nasm<'_, '_> {
         let mut tokens = self.expanded(tokens)?;
         self.make_plain(&mut tokens)?;
         let cursor = &mut TokenCursor::new(&tokens, range);
-        let number = self.constant(cursor)?;
+        let number = self.decisive_constant(cursor)?;
         if let Some(surplus) = cursor.peek() {
             let message = format!("`{}` and the rest of the line are ignored", self.shown(surplus));
             self.asm.report(
                 Mistake::warning(surplus.range, message).with_fix("put a `;` before a comment"),
             );
         }
+        self.recycle(tokens);
         Ok(number.unwrap_or(0))
     }
 }

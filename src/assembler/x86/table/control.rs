@@ -22,8 +22,9 @@ pub fn add_to(table: &mut MnemonicTable) {
     for (name, opcode) in [("ret", 0xC2), ("retn", 0xC2), ("retf", 0xCA)] {
         let forms = [form(&[], opcode + 1), form(&[Imm(2)], opcode)];
         table.add(name, &forms);
-        table.add(&[name, "w"].concat(), &forms.map(|form| form.only(2)));
-        table.add(&[name, "d"].concat(), &forms.map(|form| form.only(4).since(I386)));
+        // NASM gives `retw 4` no prefix, even in 32-bit code.
+        table.add(&[name, "w"].concat(), &[forms[0].only(2), if name == "ret" { forms[1] } else { forms[1].only(2) }]);
+        table.add(&[name, "d"].concat(), &forms.map(|form| form.only(4)));
     }
     for (name, number) in conditional("j") {
         table.add(&name, &[]).branch = Some(Branch::Conditional(number as u8));
