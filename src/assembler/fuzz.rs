@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::{
-    Assembled, Format, Limits, LinkFormat, Module, Options, SourceModel, Translation, link,
+    Assembled, Dialect, Format, Limits, LinkFormat, Module, Options, SourceModel, Translation, link,
 };
 
 /// Small, so that a runaway source is soon refused.
@@ -18,6 +18,17 @@ pub fn nasm_source(bytes: &[u8]) {
     for format in [Format::Flat, Format::Object] {
         exercise(crate::nasm::translate(&files(bytes), "main.asm".as_ref(), format, &options));
     }
+}
+
+/// MASM, TASM and emu8086, and telling the dialect. The source's length says which is asked for.
+pub fn masm_source(bytes: &[u8]) {
+    let dialects = [None, Some(Dialect::Masm), Some(Dialect::Tasm), Some(Dialect::Emu8086)];
+    let options = Options {
+        dialect: dialects[bytes.len() % dialects.len()],
+        limits: LIMITS,
+        ..Options::default()
+    };
+    exercise(crate::translate(&files(bytes), "main.asm".as_ref(), Format::Auto, &options));
 }
 
 fn files(bytes: &[u8]) -> BTreeMap<PathBuf, Vec<u8>> {

@@ -139,7 +139,12 @@ impl Assembly<'_> {
         };
         let mistake = Mistake::error(field.range, format!("{number} does not fit in {room}"))
             .with_fix("use a smaller value, or a wider register or variable");
-        self.report(Mistake { is_warning: !self.encoding.overflow_is_error, ..mistake });
+        // MASM 5 and TASM reckon in 16 bits, where these are small negative numbers.
+        let is_negative_word = field.size == 1 && (0xFF00..=0xFFFF).contains(&number);
+        self.report(Mistake {
+            is_warning: !self.encoding.overflow_is_error || is_negative_word,
+            ..mistake
+        });
     }
 
     pub(super) fn out_of_reach(&self, distance: i64, range: SourceRange) -> Mistake {

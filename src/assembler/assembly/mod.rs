@@ -39,6 +39,9 @@ const EXACT_WORK: u64 = 4_000_000;
 /// After this many passes of the faster way, jumps only grow, so that none goes to and fro.
 const SHRINKING_PASSES: u32 = 24;
 
+/// Faulty lines can keep a layout from settling. By this pass, the errors are not the layout's fault.
+const FAULTY_PASSES: u32 = 8;
+
 pub(crate) struct Assembly<'a> {
     pub atoms: Atoms,
     pub sources: Sources,
@@ -105,7 +108,10 @@ impl<'a> Assembly<'a> {
                 return;
             }
             self.drop_stale_symbols();
-            if !self.needs_pass {
+            let is_hopeless = self.syntax.dialect != Dialect::Nasm
+                && self.pass >= FAULTY_PASSES
+                && self.has_errors();
+            if !self.needs_pass || is_hopeless {
                 return self.report_undefined_symbols();
             }
             self.pass += 1;

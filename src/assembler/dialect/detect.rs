@@ -15,8 +15,7 @@ struct Trial<'a> {
     files: &'a dyn Files,
     path: &'a Path,
     format: Format,
-    /// Its budget of work is what the earlier translations have left.
-    options: Options,
+    options: &'a Options,
     marks: Marks,
     is_guessed: bool,
     work: u64,
@@ -51,8 +50,7 @@ pub(crate) fn translate(
         return nasm::translate(files, path, format, options);
     }
     let (marks, is_guessed) = (Marks::of(&source), stated.is_none());
-    let mut trial =
-        Trial { files, path, format, options: options.clone(), marks, is_guessed, work: 0 };
+    let mut trial = Trial { files, path, format, options, marks, is_guessed, work: 0 };
     let mut translation = match stated {
         Some(dialect) => trial.attempt(dialect),
         None => trial.best(),
@@ -66,7 +64,7 @@ pub(crate) fn translate(
 
 impl Trial<'_> {
     fn attempt(&mut self, dialect: Dialect) -> Translation {
-        let Self { files, path, format, ref options, .. } = *self;
+        let Self { files, path, format, options, .. } = *self;
         let translation = match dialect {
             Dialect::Nasm => nasm::translate(files, path, format, options),
             _ => masm::translate(

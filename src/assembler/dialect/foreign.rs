@@ -33,7 +33,7 @@ pub(super) fn other_machine(source: &[u8], has_failed: bool) -> Option<Diagnosti
     statements(source).for_each(|(_, line)| tally.note(Scanner::new(&line)));
     let machine = tally.machine().filter(|_| has_failed || tally.calls_linux)?;
     Some(Diagnostic::error(format!(
-        "this source is for {machine}, and lab86 runs 16-bit x86 programs for DOS"
+        "this source is for {machine}: lab86 takes 16-bit x86 code for NASM, MASM, TASM and emu8086"
     )))
 }
 
@@ -46,6 +46,7 @@ struct Tally {
     of_gnu: usize,
     is_flat: bool,
     uses_irvine: bool,
+    is_fasm: bool,
     calls_linux: bool,
     calls_pc: bool,
 }
@@ -69,6 +70,10 @@ impl Tally {
             self.uses_irvine |= has(&["irvine32"]);
             self.is_flat |= has(&["masm32", "masm32rt", "kernel32"]);
         }
+        let is_format =
+            ["pe", "pe64", "elf", "elf64", "ms", "mz"].iter().any(|own| operand.is_word(own));
+        self.is_fasm |=
+            line.is_word("format") && is_format || line.is(b'#') && operand.is_word("fasm");
         if line.is_word("int") {
             let is_linux = operand.is_word("80h") || operand.is_word("0x80");
             *(if is_linux { &mut self.calls_linux } else { &mut self.calls_pc }) = true;
@@ -88,6 +93,7 @@ impl Tally {
             self.by_processor.into_iter().zip(PROCESSORS).rev().max_by_key(|own| own.0)?;
         Some(match () {
             () if self.uses_irvine => "32-bit Windows, with Irvine's library",
+            () if self.is_fasm => "FASM, another assembler",
             () if self.is_flat => "a 32-bit system (`.model flat`)",
             () if self.of_gnu >= MIN_LINES => "the GNU assembler, in AT&T syntax",
             () if self.of_64_bits >= MIN_LINES && !self.calls_pc => "a 64-bit system",

@@ -209,8 +209,7 @@ impl Translator<'_, '_> {
     }
 
     fn option(&mut self, line: &mut Scanner) -> Attempt {
-        const WITHOUT_EFFECT: [&str; 23] = [
-            "casemap",
+        const WITHOUT_EFFECT: [&str; 22] = [
             "dotname",
             "nodotname",
             "emulator",
@@ -244,6 +243,7 @@ impl Translator<'_, '_> {
         }
         match name.bytes().to_ascii_lowercase().as_slice() {
             b"language" => self.modes.language = value.look_up(Language::named).unwrap_or_default(),
+            b"casemap" => self.modes.keeps_case = value.is_word("none"),
             b"offset" => self.modes.offsets_from_group = Some(!value.is_word("segment")),
             b"proc" => self.modes.keeps_procedures_private = value.is_word("private"),
             b"prologue" => self.modes.omits_prologue = is_none(&value, "prologuedef")?,

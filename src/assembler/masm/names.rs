@@ -1,4 +1,4 @@
-//! What each name means. Letter case is ignored, and a name is global unless it is a procedure's
+//! What each name means. Letter case is ignored unless an option says not, and a name is global unless it is a procedure's
 //! argument or variable, one of TASM's `@@` names, or a label that several procedures have.
 
 use std::collections::{HashMap, HashSet};
@@ -78,8 +78,12 @@ impl Scopes {
 
 impl Translator<'_, '_> {
     pub(crate) fn key(&mut self, name: &Scanner) -> Atom {
-        let written = self.asm.atoms.intern(name.bytes());
-        self.asm.atoms.folded(written)
+        self.key_of(name.bytes())
+    }
+
+    pub(crate) fn key_of(&mut self, name: &[u8]) -> Atom {
+        let written = self.asm.atoms.intern(name);
+        if self.modes.keeps_case { written } else { self.asm.atoms.folded(written) }
     }
 
     fn local_scope(&self, name: &Scanner) -> Option<u32> {

@@ -91,7 +91,10 @@ impl Translator<'_, '_> {
             return None;
         }
         let keyword = if second.is(b'=') { Keyword::Equ } else { second.keyword()? };
-        let is_operation = first.mnemonic().is_some()
+        if matches!(first.keyword(), Some(Keyword::Include | Keyword::Includelib)) {
+            return None;
+        }
+        let is_operation = self.is_instruction(first)
             || first.keyword().is_some_and(Keyword::is_directive)
                 && (self.is_tasm() || !first.is_tasm_only())
             || self.find_macro(first).is_some();
@@ -191,7 +194,8 @@ impl Translator<'_, '_> {
         }
         let is_typed = |this: &mut Self, word: &Scanner| this.named_type(word).is_some();
         let is_instruction = self.is_instruction(&first);
-        let is_own_type = first.is_tasm_only() && is_typed(self, &first);
+        let is_own_type = first.is_tasm_only()
+            && (is_typed(self, &first) || !self.is_tasm() && is_typed(self, &first.peek()));
         if let Some(keyword) = first.keyword().filter(|word| word.is_directive() && !is_own_type) {
             // The directive takes effect in any case, so that no other errors follow from this one.
             let outcome = self.directive(keyword, line.take(), line);
@@ -259,6 +263,11 @@ impl Translator<'_, '_> {
             || second.is_at_end() && !is_misspelt
         {
             return Some(format!("a label ends with a colon: `{name}:`"));
+        }
+        if second.tokens().any(|word| word.keyword() == Some(Keyword::Dup)) && !second.is_name()
+            || second.token.kind == LexemeKind::Quoted && !is_misspelt
+        {
+            return Some(format!("a variable needs its size: `{name} db ...`"));
         }
         let is_operand = !second.is_name() || second.register().is_some() || second.peek().is(b',');
         let directive = advice::closest(&second.text(), Keyword::COMMON).filter(|_| !is_operand)?;

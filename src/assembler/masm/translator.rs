@@ -48,6 +48,7 @@ impl From<Overrun> for Setback {
 pub(crate) struct Modes {
     pub radix: u32,
     pub is_ideal: bool,
+    pub keeps_case: bool,
     pub language: Language,
     pub model: Option<MemoryModel>,
     pub has_far_stack: bool,

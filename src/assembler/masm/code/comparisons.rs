@@ -43,21 +43,18 @@ impl Translator<'_, '_> {
         if condition.is_blank() {
             return self.generate(&format!("loop {top}"), &[]);
         }
-        let Predicate::Flags(test, operands, ending @ ("e" | "ne")) =
-            self.whole_predicate(condition)?
-        else {
-            let message = "`.untilcxz` can only test with `==` or `!=`";
-            return Err(refusal(
-                condition.whole_range(),
-                message,
-                "use `.break .if` for the other test",
-            ));
+        let (predicate, is_negated) = match self.whole_predicate(condition)? {
+            Predicate::Not(inner) => (*inner, true),
+            predicate => (predicate, false),
         };
-        let going_on = negated(ending);
-        self.generate(
-            &format!("{test}\nloop{going_on} {top}"),
-            &operands.iter().collect::<Vec<_>>(),
-        )
+        let Predicate::Flags(test, operands, ending @ ("e" | "ne" | "z")) = predicate else {
+            let message = "`.untilcxz` can only test for equality or zero";
+            let fix = "use `.break .if` for the other test";
+            return Err(refusal(condition.whole_range(), message, fix));
+        };
+        let going_on = if is_negated { ending.to_owned() } else { negated(ending) };
+        self.generate(test, &operands.iter().collect::<Vec<_>>())?;
+        self.generate(&format!("loop{going_on} {top}"), &[])
     }
 
     fn branch(&mut self, predicate: &Predicate, wanted: bool, target: &str) -> Attempt {

@@ -117,14 +117,26 @@ impl Translator<'_, '_> {
         Ok(StackVariable { name: name.map(|name| name.passage.slice(name.span())), kind, count })
     }
 
-    /// Reads a prototype's heading, and keeps it for `INVOKE`.
+    /// Reads a prototype's heading, or the name of a type that has one, and keeps it for `INVOKE`.
     pub(crate) fn declare_signature(
         &mut self,
         name: &Scanner,
         line: &mut Scanner,
     ) -> Attempt<Signature> {
         let mut heading = Heading::default();
-        self.heading(line, &mut heading)?;
+        let model = self.key(line);
+        match self
+            .asm
+            .find_symbol(model)
+            .and_then(|own| self.glossary.signatures.get(&own))
+            .cloned()
+        {
+            Some(signature) if self.named_type(line).is_some() => {
+                heading.signature = Signature::clone(&signature);
+                line.advance();
+            }
+            _ => self.heading(line, &mut heading)?,
+        }
         let key = self.key(name);
         let key = self.asm.symbol(key);
         // The procedure's own heading, if there is one, has the last word.

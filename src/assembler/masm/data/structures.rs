@@ -55,8 +55,9 @@ impl Translator<'_, '_> {
         line: &mut Scanner,
     ) -> Attempt {
         self.asm.check_nesting(self.structures.len(), self.at)?;
+        // A definition may be repeated, and only the first counts.
         let key = match (name, self.structures.is_empty()) {
-            (Some(name), true) => self.key(&name),
+            (Some(name), true) if self.defined_value(&name).is_none() => self.key(&name),
             _ => self.asm.atoms.intern(self.scopes.make_label().as_bytes()),
         };
         let known_object = self.latest_object;
@@ -138,7 +139,8 @@ impl Translator<'_, '_> {
 
     fn define_field(&mut self, name: &Scanner, field: &Field) -> SymbolId {
         let owner = self.structures.last().map_or(0, |open| open.symbol.index());
-        let key = [&name.bytes().to_ascii_lowercase(), format!(" of {owner}").as_bytes()].concat();
+        let key = self.key(name);
+        let key = [self.asm.atoms.bytes(key), format!(" of {owner}").as_bytes()].concat();
         let (key, shown) = (self.asm.atoms.intern(&key), self.asm.atoms.intern(name.bytes()));
         let (symbol, offset) = (self.asm.symbol(key), Quantity::number(field.offset.into()));
         let binding = Binding::new(shown, SymbolKind::Field, offset, name.range());
@@ -175,6 +177,11 @@ impl Translator<'_, '_> {
         }
         let name =
             name.ok_or_else(|| refusal(open.range, "this structure has no name", "give it one"))?;
+        if self.defined_value(&name).is_some()
+            && self.named_type(&name).is_some_and(|first| first.size == size)
+        {
+            return Ok(());
+        }
         self.define(&name, SymbolKind::Type, Reading::of_type(kind)).map(drop)
     }
 

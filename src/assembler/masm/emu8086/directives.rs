@@ -84,7 +84,7 @@ impl Translator<'_, '_> {
         let directive = ::text::decode(&inside[..length]).to_ascii_lowercase();
         let (name, value) = directive.split_once('=').unwrap_or((&directive, ""));
         if name.trim() == "fasm" {
-            let message = "this source is for emu8086's other assembler, FASM, which lab86 lacks";
+            let message = "this source is for FASM, which lab86 lacks";
             return Err(refusal(range, message, "remove this line; NASM's syntax is the nearest"));
         }
         if OutputKind::named(name.trim().as_bytes()).is_none()

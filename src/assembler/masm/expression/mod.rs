@@ -216,6 +216,12 @@ impl Translator<'_, '_> {
 
     /// The right side of a sum or difference, as a number if the linker could not work it out.
     fn addend(&self, infix: Infix, left: &Reading, right: Reading) -> Reading {
+        // `$ - code` counts from the segment's start.
+        if let Some(segment) =
+            right.quantity.paragraph_anchor().filter(|&own| Some(own) == left.quantity.anchor())
+        {
+            return Reading::constant(Quantity::at(segment, 0));
+        }
         let has_anchor = left.quantity.anchor().is_some();
         let is_linkable = if infix == Infix::Add {
             !has_anchor

@@ -6,7 +6,11 @@ pub(crate) fn integer(written: &[u8], radix: u32, is_emu8086: bool) -> Option<i6
     let (&last, body) = written.split_last()?;
     // Where B and D are digits, binary ends in Y and decimal in T.
     let (digits, radix) = match (written, last.to_ascii_lowercase()) {
-        ([b'0', b'x' | b'X', digits @ ..], _) if is_emu8086 => (digits, 16),
+        ([b'0', b'x' | b'X', digits @ .., b'h' | b'H'] | [b'0', b'x' | b'X', digits @ ..], _)
+            if is_emu8086 =>
+        {
+            (digits, 16)
+        }
         (_, b'h') => (body, 16),
         (_, b'o' | b'q') => (body, 8),
         (_, b'y') => (body, 2),

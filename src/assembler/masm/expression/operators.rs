@@ -16,6 +16,8 @@ const NEEDS_NUMBERS: Objection = (
     "an expression is worked out before the program runs; compute this with instructions",
 );
 const TRUE: i64 = -1;
+/// The attributes of an expression whose names are all defined, and of which no more is known.
+const ONLY_DEFINED: i64 = 0x20;
 
 pub(super) fn combine(infix: Infix, left: Reading, right: Reading) -> Result<Reading, Objection> {
     let (a, b) = (left.quantity, right.quantity);
@@ -35,8 +37,10 @@ pub(super) fn combine(infix: Infix, left: Reading, right: Reading) -> Result<Rea
         }
         _ => return Err(NEEDS_NUMBERS),
     };
-    let segment_register = left.nature.segment_register.or(right.nature.segment_register);
-    Ok(Reading { quantity, nature: Nature { segment_register, ..Nature::CONSTANT } })
+    // `es:9 * 4` is still an address.
+    let overridden =
+        [left.nature, right.nature].into_iter().find(|own| own.segment_register.is_some());
+    Ok(Reading { quantity, nature: overridden.unwrap_or(Nature::CONSTANT) })
 }
 
 fn arithmetic(infix: Infix, a: i64, b: i64) -> Result<i64, Objection> {
@@ -84,6 +88,13 @@ fn sum(quantity: Option<Quantity>, left: Reading, right: Reading) -> Result<Read
     };
     let leader = match () {
         () if right.is_cast && !left.is_cast && typed(&right) => right,
+        () if typed(&right)
+            && right.role == Role::Address
+            && left.role != Role::Address
+            && !left.is_cast =>
+        {
+            right
+        }
         () if typed(&left) => left,
         () if typed(&right) => right,
         () => Nature::CONSTANT,
@@ -221,15 +232,13 @@ impl Translator<'_, '_> {
         }
     }
 
-    /// `OPATTR` and `.TYPE`, for which an undefined name or a faulty expression is just 0.
+    /// `OPATTR` and `.TYPE`, for which an undefined name or a faulty expression is no mistake.
     pub(super) fn attributes(&mut self, line: &mut Scanner) -> Attempt<Reading> {
         let (start, mut depth) = (*line, 0);
         let mut is_defined = true;
         loop {
             depth += i32::from(line.is(b'(')) - i32::from(line.is(b')'));
-            let is_over = line.is(b',')
-                || matches!(line.keyword(), Some(crate::masm::text::Keyword::Infix(_)));
-            if line.is_at_end() || depth < 0 || depth == 0 && is_over {
+            if line.is_at_end() || depth < 0 || depth == 0 && line.is(b',') {
                 break;
             }
             let is_plain = line.token.kind != LexemeKind::Name || line.keyword().is_some();
@@ -241,7 +250,7 @@ impl Translator<'_, '_> {
         }
         match self.whole_expression(&line.passage_since(&start)) {
             Ok(value) => Ok(Reading::number(attribute_bits(&value))),
-            Err(Setback::Mistake(_)) => Ok(Reading::number(0)),
+            Err(Setback::Mistake(_)) => Ok(Reading::number(ONLY_DEFINED)),
             Err(setback) => Err(setback),
         }
     }
@@ -266,7 +275,7 @@ fn attribute_bits(value: &Reading) -> i64 {
     let bits = [
         is_address && nature.is_code(),
         is_address && !nature.is_code(),
-        !is_address && nature.role != Role::Register || nature.is_code(),
+        !is_address && nature.role != Role::Register,
         is_address && !quantity.has_registers() && !nature.is_code(),
         nature.role == Role::Register,
         true,

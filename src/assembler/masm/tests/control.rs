@@ -52,6 +52,10 @@ fn invoke_on_the_8086_goes_through_ax_and_says_when_that_hurts() {
 fn invoke_calls_through_a_pointer_to_a_prototype() {
     let data = "action typedef proto stdcall :word|handler typedef ptr action|table handler 0";
     assert_eq!(code(Masm, data, "invoke table[bx], cx"), "push cx|call word [bx]");
+    assert_eq!(
+        code(Masm, data, "f proto action|invoke f, cx|f proc stdcall n:word|f endp"),
+        "push cx|call 4"
+    );
 }
 
 #[test]
@@ -75,6 +79,7 @@ fn loops_test_at_the_bottom() {
     assert_eq!(code(Masm, "", source), "jmp 6|je 0Ah|jmp 6|or cx,cx|jne 2");
     assert_eq!(code(Masm, "", ".repeat|nop|.until al != (1 + 1)"), "nop|cmp al,2|je 0");
     assert_eq!(code(Masm, "", ".repeat|.untilcxz al == 1"), "cmp al,1|loopne 0");
+    assert_eq!(code(Masm, "", ".repeat|.untilcxz !(al & 8)"), "test al,8|loopne 0");
 }
 
 #[test]

@@ -112,6 +112,27 @@ fn structures_nest_align_and_overlap() {
 }
 
 #[test]
+fn a_structure_may_be_defined_twice_alike() {
+    assert_eq!(value(Masm, "s struc|a db ?|b db ?|s ends|s struc|a db ?|b db ?|s ends", "s.b"), 1);
+}
+
+#[test]
+fn a_field_after_an_indexed_field_gives_the_type() {
+    let data = "item struc|text dw ?|item ends|list struc|items db 9 dup (?)|list ends";
+    assert_eq!(code(Masm, data, "inc items[bx].text"), "inc word [bx]");
+}
+
+#[test]
+fn an_option_makes_letter_case_count() {
+    assert_eq!(bytes(Masm, "option casemap:none|n = 1|N = 2|db n, N"), [1, 2]);
+}
+
+#[test]
+fn a_segment_s_name_is_its_start_in_a_difference() {
+    assert_eq!(bytes(Masm, "db 1|db 3 - ($ - d) dup (2)"), [1, 2, 2]);
+}
+
+#[test]
 fn a_record_packs_its_fields_from_the_top() {
     let stamp = "stamp record year:7, month:4 = 6, day:5";
     let answers = ["month", "mask month", "width stamp", "stamp <21,,9>", "type stamp"];

@@ -105,6 +105,7 @@ fn a_source_for_another_machine_gets_one_line() {
         ("section .text|global _start|_start: mov eax, 1|int 0x80", "Linux"),
         ("global _start|mov rax, 60|xor rdi, rdi|syscall", "64-bit"),
         ("movl $1, %eax|movl $0, %ebx", "AT&T"),
+        ("format PE GUI|entry start", "FASM"),
         ("mvi a, 5|sta 2000h|hlt", "8085"),
         ("mov a, #5|here: sjmp here", "8051"),
         ("main: li $v0, 4|la $a0, text|syscall", "MIPS"),

@@ -25,6 +25,7 @@ fn each_common_mistake_has_its_cause_and_fix() {
         ("mvo ax, 1", "did you mean `mov`?"),
         ("again", "a label ends with a colon: `again:`"),
         ("count bd 3", "did you mean `count db`?"),
+        ("room 4 dup (0)", "a variable needs its size: `room db ...`"),
         ("mov ax 5", "put a comma before it"),
         ("mov ax, [bx", "`]` is missing"),
         ("mov word [bx], 1", "write `word ptr`"),

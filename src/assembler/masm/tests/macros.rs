@@ -125,9 +125,14 @@ fn defines_are_text_macros_and_the_model_has_its_names() {
 
 #[test]
 fn an_include_is_found_by_the_tail_of_its_path_or_its_short_name() {
-    let main = b"d segment\ninclude C:\\TASM\\INC\\ONE.INC\ninclude longna~1.inc\nd ends\nend";
-    let files = [("main.asm", &main[..]), ("inc/one.inc", b"db 1"), ("long name.inc", b"db 2")];
-    assert_eq!(image(&try_build(&files, Options::default()).unwrap()), [1, 2]);
+    let main = b"d segment\ninclude C:\\TASM\\INC\\PROC.INC\ninclude macro~1.inc\ninclude db.inc\nd ends\nend";
+    let files = [
+        ("main.asm", &main[..]),
+        ("inc/proc.inc", b"db 1"),
+        ("macro list.inc", b"db 2"),
+        ("db.inc", b"db 3"),
+    ];
+    assert_eq!(image(&try_build(&files, Options::default()).unwrap()), [1, 2, 3]);
 }
 
 #[test]

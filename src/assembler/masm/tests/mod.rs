@@ -19,6 +19,19 @@ use crate::Dialect::{self, Emu8086, Masm, Tasm};
 use crate::tests::{assert_contains, load_module, try_build};
 use crate::{Build, BuildError, Content, Kind, Options};
 
+#[test]
+#[allow(clippy::disallowed_methods)]
+fn every_input_that_the_fuzzer_keeps_passes() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fuzz-inputs/masm_source");
+    let mut inputs = std::fs::read_dir(folder).unwrap().peekable();
+    assert!(inputs.peek().is_some());
+    for input in inputs {
+        // A source's length picks the dialect.
+        let source = std::fs::read(input.unwrap().path()).unwrap();
+        (0..4).for_each(|blanks| crate::fuzz::masm_source(&[&source, &b"   "[..blanks]].concat()));
+    }
+}
+
 fn attempt(dialect: Option<Dialect>, source: &str) -> Result<Build, BuildError> {
     let source = source.replace('|', "\n").replace(" \n\n ", " || ");
     try_build(&[("main.asm", source.as_bytes())], Options { dialect, ..Options::default() })

@@ -37,6 +37,22 @@ fn a_constant_in_brackets_is_memory_only_with_a_segment() {
 }
 
 #[test]
+fn a_segment_covers_a_whole_product() {
+    assert_eq!(
+        code(Masm, "", "mov es:9 * 4, ax|inc ds:word ptr 9 * 4 + 2"),
+        "mov [es:24h],ax|inc word [26h]"
+    );
+}
+
+#[test]
+fn a_word_s_worth_of_a_small_negative_number_fits_a_byte() {
+    assert_eq!(
+        code(Masm, "true = 0FFFFh", "mov al, true|and al, not 80h"),
+        "mov al,0FFh|and al,7Fh"
+    );
+}
+
+#[test]
 fn an_address_or_a_large_constant_gives_a_pointer_its_size() {
     let source = "mov [si], offset flag|mov [si], 500|mov [si], byte ptr 5|push [si]";
     assert_eq!(
@@ -102,6 +118,7 @@ fn masm_rebuilds_a_condition_that_cannot_reach_but_not_a_loop() {
 
 #[test]
 fn string_instructions_take_a_size_from_their_operands() {
+    assert_eq!(code(Masm, "", "lods byte ptr cs:[si]"), "cs lodsb");
     let source = "rep movs flag, es:flag|stos table|xlat cs:[bx]|es: lodsb|repne|scasb";
     let build = build(Masm, &program(DATA, source));
     assert_eq!(image(&build)[..10], [0xF3, 0x26, 0xA4, 0xAB, 0x2E, 0xD7, 0x26, 0xAC, 0xF2, 0xAE]);

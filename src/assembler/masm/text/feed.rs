@@ -10,6 +10,8 @@ use crate::masm::emu8086;
 use crate::masm::translator::{Attempt, Translator, refusal};
 use crate::source::{ExpansionId, FileId, SourceRange};
 
+/// Besides a unit for each byte, which takes about as long as a token does in NASM's front end.
+const WORK_PER_LINE: usize = 4;
 /// How far a closing brace is looked for.
 const MAX_BRACED_LINES: usize = 200;
 
@@ -22,6 +24,8 @@ pub(crate) struct OpenFile {
     id: FileId,
     bytes: Arc<[u8]>,
     next: usize,
+    /// Those not yet charged for. Looking ahead for a line's end reads some twice.
+    bytes_read: usize,
 }
 
 /// A macro's or a repeat block's lines, being read.
@@ -43,6 +47,7 @@ impl OpenFile {
         let line =
             Passage::new(&rest[..length], SourceRange::new(self.id, self.next, self.next + length));
         self.next += length + 1;
+        self.bytes_read += length + 1;
         Some(line)
     }
 
@@ -137,7 +142,7 @@ fn is_list(line: &Passage) -> bool {
 impl Translator<'_, '_> {
     pub(crate) fn open_file(&mut self, id: FileId) -> Attempt {
         let bytes = self.asm.sources.bytes(id);
-        self.push_feed(Feed::File(OpenFile { id, bytes, next: 0 }))
+        self.push_feed(Feed::File(OpenFile { id, bytes, next: 0, bytes_read: 0 }))
     }
 
     pub(super) fn push_feed(&mut self, feed: Feed) -> Attempt {
@@ -163,7 +168,11 @@ impl Translator<'_, '_> {
     /// The next line of the innermost file or block.
     pub(super) fn next_line_of_feed(&mut self) -> Attempt<Option<Passage>> {
         let line = match self.feeds.last_mut() {
-            Some(Feed::File(file)) => file.next_statement(),
+            Some(Feed::File(file)) => {
+                let line = file.next_statement();
+                self.asm.spend(std::mem::take(&mut file.bytes_read))?;
+                line
+            }
             Some(Feed::Block(block)) if block.next < block.lines.len() => {
                 let mut line = block.lines[block.next].clone();
                 block.next += 1;
@@ -175,7 +184,7 @@ impl Translator<'_, '_> {
             }
             _ => None,
         };
-        self.asm.spend(line.as_ref().map_or(1, |line| 1 + line.len() / 2))?;
+        self.asm.spend(line.as_ref().map_or(1, |line| WORK_PER_LINE + line.len() / 4))?;
         Ok(line)
     }
 
@@ -208,7 +217,7 @@ impl Translator<'_, '_> {
                 _ => self.next_line_of_feed()?,
             };
             let next = next.ok_or_else(unclosed)?;
-            self.asm.spend(1 + next.len() / 8)?;
+            self.asm.spend(1)?;
             is_closed = next.bytes().contains(&delimiter);
         }
         Ok(())

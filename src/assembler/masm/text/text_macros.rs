@@ -130,7 +130,7 @@ impl Translator<'_, '_> {
     pub(crate) fn expand_everywhere(&mut self, line: Passage) -> Attempt<Passage> {
         let at = self.at;
         let line = substitute(line, |name| {
-            let key = self.asm.atoms.intern(&name.to_ascii_lowercase());
+            let key = self.key_of(name);
             Some(Passage::new(&self.glossary.texts.get(&key)?.text, at))
         })?;
         self.asm.spend(line.len())?;
