@@ -14,8 +14,6 @@ const OVERHEAD_BYTES: u64 = 80;
 pub(crate) struct Atom(u32);
 
 impl Atom {
-    pub const EMPTY: Self = Self(0);
-
     /// Atoms are numbered from 0 without gaps.
     pub fn index(self) -> usize {
         self.0 as usize
@@ -27,12 +25,19 @@ pub(crate) struct Atoms {
     known: FastMap<Arc<[u8]>, Atom>,
     /// Each atom's text, and the atom of that text in lower case.
     entries: Vec<(Arc<[u8]>, Atom)>,
+    /// The atoms of single bytes, which most punctuation is, for a look-up without a hash.
+    single_bytes: [Option<Atom>; 256],
     held_bytes: u64,
 }
 
 impl Default for Atoms {
     fn default() -> Self {
-        let mut atoms = Self { known: FastMap::default(), entries: Vec::new(), held_bytes: 0 };
+        let mut atoms = Self {
+            known: FastMap::default(),
+            entries: Vec::new(),
+            single_bytes: [None; 256],
+            held_bytes: 0,
+        };
         atoms.intern(b"");
         atoms
     }
@@ -40,6 +45,11 @@ impl Default for Atoms {
 
 impl Atoms {
     pub fn intern(&mut self, bytes: &[u8]) -> Atom {
+        if let [byte] = *bytes
+            && let Some(atom) = self.single_bytes[usize::from(byte)]
+        {
+            return atom;
+        }
         if let Some(&atom) = self.known.get(bytes) {
             return atom;
         }
@@ -49,6 +59,9 @@ impl Atoms {
         let shared: Arc<[u8]> = bytes.into();
         self.known.insert(shared.clone(), atom);
         self.entries.push((shared, folded.unwrap_or(atom)));
+        if let [byte] = *bytes {
+            self.single_bytes[usize::from(byte)] = Some(atom);
+        }
         self.held_bytes += bytes.len() as u64 + OVERHEAD_BYTES;
         atom
     }
@@ -77,27 +90,39 @@ impl Atoms {
 
 /// A value for each atom, for look-ups that cannot afford a hash.
 #[derive(Debug)]
-pub(crate) struct AtomTable<T>(Vec<Option<T>>);
+pub(crate) struct AtomTable<T> {
+    /// For each atom, its place in `values`. Few atoms have one, so only this part is long.
+    places: Vec<u32>,
+    values: Vec<Option<T>>,
+}
+
+/// It lies beyond every table's values.
+const NO_PLACE: u32 = u32::MAX;
 
 impl<T> Default for AtomTable<T> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self { places: Vec::new(), values: Vec::new() }
     }
 }
 
 impl<T> AtomTable<T> {
     pub fn get(&self, atom: Atom) -> Option<&T> {
-        self.0.get(atom.index())?.as_ref()
+        self.values.get(*self.places.get(atom.index())? as usize)?.as_ref()
     }
 
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.0.iter_mut().flatten()
+        self.values.iter_mut().flatten()
     }
 
     pub fn slot(&mut self, atom: Atom) -> &mut Option<T> {
-        if self.0.len() <= atom.index() {
-            self.0.resize_with(atom.index() + 1, || None);
+        if self.places.len() <= atom.index() {
+            self.places.resize(atom.index() + 1, NO_PLACE);
         }
-        &mut self.0[atom.index()]
+        let place = &mut self.places[atom.index()];
+        if *place == NO_PLACE {
+            *place = self.values.len() as u32;
+            self.values.push(None);
+        }
+        &mut self.values[*place as usize]
     }
 }

@@ -42,7 +42,8 @@ impl Files for BTreeMap<PathBuf, Vec<u8>> {
 
     fn real_path(&self, path: &Path) -> Option<PathBuf> {
         let path = without_dots(path);
-        self.keys().any(|known| known.starts_with(&path)).then_some(path)
+        let first_within = self.range::<PathBuf, _>(&path..).next();
+        first_within.is_some_and(|(known, _)| known.starts_with(&path)).then_some(path)
     }
 }
 

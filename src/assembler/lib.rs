@@ -2,9 +2,6 @@
 //!
 //! A front end for each dialect reads the source, and they share the rest. Nothing here knows about the machine.
 
-// Until both front ends have landed.
-#![allow(dead_code, unused_imports)]
-
 mod advice;
 mod assembly;
 mod atoms;

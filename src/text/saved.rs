@@ -17,6 +17,10 @@ pub fn normalise(saved: &[u8]) -> Vec<u8> {
         DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(saved);
     reader.read_to_end(&mut bytes).expect("reading a slice cannot fail");
 
+    if !bytes.contains(&b'\r') && !bytes.contains(&CTRL_Z) && bytes.last() != Some(&0) {
+        return bytes;
+    }
+
     let mut lines = Vec::with_capacity(bytes.len());
     for (index, &byte) in bytes.iter().enumerate() {
         match (byte, &bytes[index + 1..]) {

@@ -39,7 +39,7 @@ impl Assembly<'_> {
         }
         budget.work += length.max(growth) / BYTES_PER_WORK;
         let (buffer, end) = (self.sections.get_mut(id), end as u32);
-        buffer.bytes.resize(buffer.bytes.len().max(end as usize), 0);
+        buffer.bytes.extend(std::iter::repeat_n(0, growth as usize));
         match buffer.filled.last_mut() {
             Some(last) if last.end == start => last.end = end,
             _ => buffer.filled.push(start..end),
@@ -50,9 +50,9 @@ impl Assembly<'_> {
 
     fn emit_number(&mut self, number: i64, size: u8) {
         if let Some(room) = self.fill(size.into()) {
-            let bytes = number.to_le_bytes().into_iter();
-            let extended = bytes.chain(std::iter::repeat((number >> 63) as u8));
-            room.iter_mut().zip(extended).for_each(|(place, byte)| *place = byte);
+            // The sign fills what is beyond the number's eight bytes.
+            let byte = |index: usize| (number >> (8 * index).min(63)) as u8;
+            room.iter_mut().enumerate().for_each(|(index, place)| *place = byte(index));
         }
     }
 

@@ -34,7 +34,7 @@ use symbols::SymbolTable;
 const MAX_MISTAKES: usize = 100;
 /// NASM's way of sizing jumps can take a pass for every hundred of them, and decides the size of
 /// those on the edge. It is followed for this long before the faster way takes over.
-const EXACT_PASSES: u32 = 16;
+const EXACT_PASSES: u32 = 5;
 const EXACT_WORK: u64 = 4_000_000;
 /// After this many passes of the faster way, jumps only grow, so that none goes to and fro.
 const SHRINKING_PASSES: u32 = 24;

@@ -84,7 +84,7 @@ impl Sections {
         self.counter = Counter::Absolute(Quantity::number(0));
         for buffer in &mut self.buffers {
             (buffer.offset, buffer.length, buffer.drift) = (0, 0, 0);
-            buffer.bytes = Vec::new();
+            buffer.bytes = Vec::with_capacity(buffer.bytes.len());
             buffer.filled.clear();
             buffer.patches.clear();
         }

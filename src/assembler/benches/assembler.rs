@@ -1,7 +1,7 @@
 //! Times the assembler: `asm/vga.asm` against NASM, a 50-line source, and sources of growing length.
 //!
 //! Each of our builds is the first in a new process, so it pays for its tables and its fresh memory.
-//! NASM's time is that of its process, less that of one with a single `nop`. The least of many runs counts.
+//! For `vga.asm`, each assembler's time for a single `nop` is taken off. The least of many runs counts.
 #![allow(clippy::disallowed_macros, clippy::disallowed_methods, clippy::disallowed_types)]
 
 use std::collections::BTreeMap;
@@ -12,9 +12,10 @@ use std::{env, fs};
 
 use lab86_assembler::{Format, Options, assemble};
 
-const RUNS: usize = 40;
+const RUNS: usize = 100;
 const LONG_RUNS: usize = 5;
 const ASM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../asm");
+const SMALLEST: &str = "segment code\n..start: nop";
 const BLOCK_LINES: usize = 10;
 
 fn main() {
@@ -23,7 +24,7 @@ fn main() {
     {
         return build_once(workload);
     }
-    let ours = measure("vga", RUNS).0;
+    let ours = measure("vga", RUNS).0 - measure("nop", RUNS).0;
     match nasm_on_vga() {
         Some(nasm) => {
             println!("vga.asm: {ours:.2} ms; NASM {nasm:.2} ms, {:.1} times as long", nasm / ours)
@@ -53,6 +54,7 @@ fn build_once(workload: &str) {
     let mut files = BTreeMap::<PathBuf, Vec<u8>>::new();
     match workload.parse::<usize>() {
         Ok(lines) => _ = files.insert("main.asm".into(), program(lines / BLOCK_LINES).into()),
+        Err(_) if workload == "nop" => _ = files.insert("main.asm".into(), SMALLEST.into()),
         Err(_) => {
             files.insert("main.asm".into(), fs::read(Path::new(ASM).join("vga.asm")).unwrap());
             for entry in fs::read_dir(Path::new(ASM).join("lib")).unwrap().flatten() {
@@ -93,7 +95,7 @@ fn peak_kib() -> u64 {
 fn nasm_on_vga() -> Option<f64> {
     let folder = tempfile::tempdir().unwrap();
     let (empty, output) = (folder.path().join("nop.asm"), folder.path().join("out.obj"));
-    fs::write(&empty, "segment code\nnop").unwrap();
+    fs::write(&empty, SMALLEST).unwrap();
     let least = |source: &Path| {
         let run = |_| {
             let started = Instant::now();

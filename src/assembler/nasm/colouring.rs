@@ -3,7 +3,6 @@
 use super::lexer::lexemes;
 use super::token::{Lexeme, Sign};
 use super::vocabulary::{Meaning, meaning};
-use crate::Content;
 use crate::model::{ClassifiedToken, TokenClass};
 
 pub fn classify(file: &[u8]) -> Vec<ClassifiedToken> {

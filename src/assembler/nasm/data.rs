@@ -138,6 +138,9 @@ impl Nasm<'_, '_> {
 
     /// If one of them is the whole of the next item.
     fn string_or_float(&mut self, size: u8, cursor: &mut TokenCursor) -> Parsed<Option<Vec<u8>>> {
+        if cursor.peek().is_some_and(|next| next.lexeme == Lexeme::Number) {
+            return Ok(None);
+        }
         let mut after = *cursor;
         let bytes = if let Some(string) = after.take_if(Lexeme::String) {
             if !ends_item(after.peek()) {

@@ -12,6 +12,13 @@ use crate::source::SourceRange;
 
 impl Nasm<'_, '_> {
     pub(super) fn expression(&mut self, cursor: &mut TokenCursor) -> Parsed<Quantity> {
+        // Most are a single name or number.
+        if let [first, rest @ ..] = cursor.rest
+            && matches!(first.lexeme, Lexeme::Word | Lexeme::Number)
+            && rest.first().is_none_or(|next| next.is(Sign::Comma) || next.is(Sign::CloseBracket))
+        {
+            return self.unary(cursor);
+        }
         let mut value = self.conditional(cursor)?;
         if let Some(Meaning::Modifier(Modifying::Wrt)) = self.meaning(cursor.peek()) {
             cursor.take();

@@ -78,6 +78,19 @@ impl Nasm<'_, '_> {
 
     fn operand(&mut self, cursor: &mut TokenCursor) -> Parsed {
         let start = cursor.place();
+        if let Some(Meaning::Register(register)) = self.meaning(cursor.peek())
+            && cursor.rest.get(1).is_none_or(|next| next.is(Sign::Comma))
+        {
+            cursor.take();
+            self.asm.end_operand(start, Spelling::Register);
+            self.operands.push(TypedOperand::new(OperandKind::Register(register), start));
+            return Ok(());
+        }
+        self.qualified_operand(cursor)
+    }
+
+    fn qualified_operand(&mut self, cursor: &mut TokenCursor) -> Parsed {
+        let start = cursor.place();
         let mut qualifiers = self.qualifiers(cursor);
         let is_segment = self.lower_case_at(cursor) == b"seg";
         let mut kind = self.operand_kind(cursor, &mut qualifiers)?;

@@ -60,10 +60,11 @@ fn starts_word(text: &[u8]) -> bool {
 }
 
 fn word_length(text: &[u8]) -> usize {
+    let plain = text.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
     let goes_on = |&index: &usize| {
         matches!(text[index], b'0'..=b'9' | b'$' | b'#' | b'~') || starts_word(&text[index..])
     };
-    (0..text.len()).take_while(goes_on).count()
+    plain + (plain..text.len()).take_while(goes_on).count()
 }
 
 fn string(text: &[u8]) -> (Lexeme, usize) {

@@ -16,6 +16,9 @@ use crate::source::{FileId, SourceRange};
 
 pub const START_LABEL: &[u8] = b"..start";
 
+const USUAL_BYTES_PER_TOKEN: usize = 4;
+const MAX_RESERVED_TOKENS: usize = 1 << 16;
+
 /// A line that has tokens, with the lines that a backslash joins to it.
 pub struct LexedLine {
     pub tokens: Range<usize>,
@@ -51,6 +54,7 @@ impl Lexicon {
         }
         let bytes = asm.sources.bytes(id);
         let mut lexed = LexedFile::default();
+        lexed.tokens.reserve((bytes.len() / USUAL_BYTES_PER_TOKEN).min(MAX_RESERVED_TOKENS));
         let mut start = 0;
         while start < bytes.len() {
             let line = JoinedLine::at(&bytes, start);
@@ -115,6 +119,9 @@ impl<'a> JoinedLine<'a> {
     }
 
     fn range(&self, file: FileId, part: &Range<usize>) -> SourceRange {
+        if self.joins.is_empty() {
+            return SourceRange::new(file, self.start + part.start, self.start + part.end);
+        }
         let in_file = |index: usize| {
             self.start + index + 2 * self.joins.partition_point(|&join| join <= index)
         };

@@ -153,7 +153,7 @@ impl Nasm<'_, '_> {
     }
 
     fn lone_prefixes(&mut self, preamble: &Preamble) -> Parsed {
-        let bytes: Vec<u8> = preamble.prefixes.bytes(self.asm.encoding.native_size()).collect();
+        let bytes = preamble.prefixes.bytes(self.asm.encoding.native_size());
         self.asm.begin_statement(preamble.range, Default::default(), Content::Instruction, 0);
         self.repeated(preamble.times, |nasm| {
             nasm.asm.emit(&bytes);

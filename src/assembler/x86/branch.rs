@@ -108,7 +108,7 @@ impl Draft {
             how.require(if size == 4 { Processor::I386 } else { Processor::I8086 })?;
             self.prefixes.address_size = Some(size);
         }
-        let short_end = SHORT_LENGTH + self.prefixes.bytes(how.native_size()).count() as i64;
+        let short_end = SHORT_LENGTH + self.prefixes.bytes(how.native_size()).len() as i64;
         let distance = target.minus(here).and_then(|difference| difference.as_number());
         let reaches = target.is_unknown
             || distance.is_some_and(|bytes| i8::try_from(bytes.wrapping_sub(short_end)).is_ok());

@@ -12,7 +12,7 @@ use crate::Dialect;
 use crate::quantity::Quantity;
 use crate::source::SourceRange;
 
-const MAX_HEAD_BYTES: usize = 15;
+pub const MAX_HEAD_BYTES: usize = 15;
 const REGISTER_MODE: u8 = 0xC0;
 
 /// The processor and mode to assemble for, and the choices in which assemblers differ.
@@ -116,7 +116,7 @@ pub(crate) fn encode(
         Waiting::On8087 => how.waits_before_x87,
         Waiting::Always => true,
     };
-    for (index, byte) in draft.prefixes.bytes(how.native_size()).enumerate() {
+    for (index, byte) in draft.prefixes.bytes(how.native_size()).into_iter().enumerate() {
         draft.encoded.head.insert(index, byte);
     }
     Ok(draft.encoded)

@@ -1,5 +1,8 @@
 //! An instruction as a front end understood it.
 
+use arrayvec::ArrayVec;
+
+use super::encode::MAX_HEAD_BYTES;
 use super::{Mnemonic, RegisterName};
 use crate::quantity::Quantity;
 use crate::source::SourceRange;
@@ -42,19 +45,18 @@ impl Prefixes {
     }
 
     /// In the order that they are emitted. `native` is the size that needs no prefix.
-    pub fn bytes(self, native: u8) -> impl Iterator<Item = u8> {
+    pub fn bytes(self, native: u8) -> ArrayVec<u8, MAX_HEAD_BYTES> {
         const SEGMENT_PREFIXES: [u8; 6] = [0x26, 0x2E, 0x36, 0x3E, 0x64, 0x65];
+        let mut bytes = ArrayVec::new();
+        let mut add = |prefix: Option<u8>| _ = prefix.map(|byte| bytes.push(byte));
         let other_size = |size: Option<u8>, byte| size.filter(|&size| size != native).map(|_| byte);
-        [
-            self.wait.then_some(0x9B),
-            self.repeat,
-            self.lock.then_some(0xF0),
-            self.segment.and_then(|name| SEGMENT_PREFIXES.get(usize::from(name.number)).copied()),
-            other_size(self.operand_size, 0x66),
-            other_size(self.address_size, 0x67),
-        ]
-        .into_iter()
-        .flatten()
+        add(self.wait.then_some(0x9B));
+        add(self.repeat);
+        add(self.lock.then_some(0xF0));
+        add(self.segment.and_then(|name| SEGMENT_PREFIXES.get(usize::from(name.number)).copied()));
+        add(other_size(self.operand_size, 0x66));
+        add(other_size(self.address_size, 0x67));
+        bytes
     }
 }
 

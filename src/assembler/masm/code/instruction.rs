@@ -79,7 +79,7 @@ impl Translator<'_, '_> {
         while self.take_prefix(line, &mut prefixes) {}
         if line.is_at_end() {
             self.begin_instruction(first.bytes());
-            self.asm.emit(&prefixes.bytes(2).collect::<Vec<_>>());
+            self.asm.emit(&prefixes.bytes(2));
             return Ok(());
         }
         let word = line.take();

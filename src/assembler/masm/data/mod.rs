@@ -7,7 +7,7 @@ mod structures;
 
 use std::sync::Arc;
 
-use initialisers::{Contents, Initialiser};
+use initialisers::Initialiser;
 pub(crate) use objects::ObjectType;
 pub(crate) use structures::{Aggregate, Field, OpenStructure};
 

@@ -21,4 +21,4 @@ pub(crate) use keywords::{DataSize, Keyword};
 pub(crate) use keywords::{Infix, Language, Prefix, Repetition, Simplified};
 pub(crate) use macros::MacroBody;
 pub(crate) use passage::Passage;
-pub(crate) use scanner::{Lexeme, LexemeKind, Scanner};
+pub(crate) use scanner::{LexemeKind, Scanner};

@@ -89,11 +89,6 @@ impl Passage {
         slice
     }
 
-    pub fn trimmed(&self) -> Self {
-        let start = self.len() - self.bytes.trim_ascii_start().len();
-        self.slice(start..start + self.bytes.trim_ascii().len())
-    }
-
     /// Marks it as a part of one call's copy of a macro's body.
     pub fn within(mut self, expansion: ExpansionId) -> Self {
         self.pieces.iter_mut().for_each(|piece| piece.origin = piece.origin.within(expansion));

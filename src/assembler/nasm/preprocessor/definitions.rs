@@ -3,7 +3,6 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::transcript::Happening;
 use crate::assembly::Binding;
 use crate::atoms::{Atom, AtomTable, FastMap};
 use crate::mistake::Mistake;
@@ -234,8 +233,7 @@ impl Nasm<'_, '_> {
         let id = self.asm.symbol(key);
         let binding =
             Binding::new(word.atom, kind, Quantity::number(number.unwrap_or(0)), word.range);
-        self.transcribe(&[], |_| Happening::Definition(id, Box::new(binding.clone())));
-        self.asm.define(id, binding);
+        self.bind_macro(id, binding);
         id
     }
 

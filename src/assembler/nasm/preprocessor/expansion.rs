@@ -254,6 +254,16 @@ impl Nasm<'_, '_> {
         name: &NasmToken,
         inner: &[NasmToken],
     ) -> Parsed<Vec<NasmToken>> {
+        if found.parameters.is_empty()
+            && !found
+                .body
+                .iter()
+                .any(|token| matches!(token.lexeme, Lexeme::MacroName | Lexeme::OptionalComma))
+        {
+            let mut body = self.spare_line();
+            body.extend(found.body.iter().map(|token| NasmToken { range: name.range, ..*token }));
+            return Ok(body);
+        }
         let written = split_arguments(inner, found.parameters.len());
         let mut arguments = Vec::new();
         for (&parameter, tokens) in found.parameters.iter().zip(written) {

@@ -26,7 +26,15 @@ pub fn append(line: &mut Vec<NasmToken>, tokens: &[NasmToken], is_spaced: &mut b
 
 /// The name of a label that belongs to one call or context.
 pub fn unique_label(serial: u64, name: &[u8]) -> Vec<u8> {
-    [b"..@", serial.to_string().as_bytes(), b".", name].concat()
+    const MAX_PREFIX_BYTES: usize = 24;
+    let mut label = Vec::with_capacity(MAX_PREFIX_BYTES + name.len());
+    label.extend(b"..@");
+    for power in (0..=serial.checked_ilog10().unwrap_or(0)).rev() {
+        label.push(b'0' + (serial / 10u64.pow(power) % 10) as u8);
+    }
+    label.push(b'.');
+    label.extend(name);
+    label
 }
 
 impl Nasm<'_, '_> {

@@ -3,6 +3,7 @@
 //! It can depend on labels and constants, so each expression that names one is kept with its result.
 //! If a later pass gets another, the preprocessor runs anew from then on.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::assembly::Binding;
@@ -21,7 +22,6 @@ pub enum Happening {
     Line(Range<usize>),
     Evaluation(Range<usize>, Option<i64>),
     Call(Atom, SourceRange),
-    Definition(SymbolId, Box<Binding>),
     Use(SymbolId, SourceRange),
 }
 
@@ -29,6 +29,8 @@ pub enum Happening {
 pub struct Transcript {
     tokens: Vec<NasmToken>,
     happenings: Vec<Happening>,
+    /// The last definition of each macro, by its symbol.
+    macros: BTreeMap<usize, (SymbolId, Binding)>,
     bytes: usize,
 }
 
@@ -45,10 +47,17 @@ impl Nasm<'_, '_> {
         let start = transcript.tokens.len();
         transcript.tokens.extend_from_slice(tokens);
         transcript.happenings.push(happening(start..start + tokens.len()));
-        transcript.bytes += size_of_val(tokens) + size_of::<Happening>() + size_of::<Binding>();
+        transcript.bytes += size_of_val(tokens) + size_of::<Happening>();
         if transcript.bytes > MAX_BYTES {
             self.pre.transcript = None;
         }
+    }
+
+    pub(super) fn bind_macro(&mut self, id: SymbolId, binding: Binding) {
+        if let Some(transcript) = &mut self.pre.transcript {
+            transcript.macros.insert(id.index(), (id, binding.clone()));
+        }
+        self.asm.define(id, binding);
     }
 
     pub(super) fn mention_macro(&mut self, id: SymbolId, range: SourceRange) {
@@ -71,6 +80,7 @@ impl Nasm<'_, '_> {
 
     /// Makes a pass of it, and says whether it still holds.
     pub(super) fn replay(&mut self, transcript: &Transcript) -> Result<bool, Overrun> {
+        transcript.macros.values().for_each(|(id, binding)| self.asm.define(*id, binding.clone()));
         let mut holds = true;
         for happening in &transcript.happenings {
             match happening {
@@ -87,11 +97,10 @@ impl Nasm<'_, '_> {
                     holds &= self.constant(cursor).as_ref() == Ok(number);
                 }
                 &Happening::Call(name, range) => _ = self.asm.expand(name, range),
-                Happening::Definition(id, binding) => self.asm.define(*id, Binding::clone(binding)),
                 &Happening::Use(id, range) => self.asm.mention(id, range),
             }
         }
-        self.asm.spend(transcript.happenings.len())?;
+        self.asm.spend(transcript.happenings.len() + transcript.macros.len())?;
         Ok(holds)
     }
 }
