@@ -8,7 +8,7 @@ use foldhash::fast::FixedState;
 pub(crate) type FastMap<K, V> = std::collections::HashMap<K, V, FixedState>;
 
 /// What an atom costs besides its text.
-const OVERHEAD_BYTES: u64 = 80;
+const OVERHEAD_BYTES: u64 = 160;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Atom(u32);

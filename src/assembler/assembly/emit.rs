@@ -23,6 +23,7 @@ impl Assembly<'_> {
     }
 
     /// Moves on by `length`, and gives those bytes to be written unless there is nowhere to keep them.
+    #[inline]
     fn fill(&mut self, length: u64) -> Option<&mut [u8]> {
         let Some(id) = self.current_section().filter(|_| length > 0 && !self.is_muted) else {
             self.reserve(length);

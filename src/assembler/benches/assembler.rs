@@ -66,7 +66,7 @@ fn build_once(workload: &str) {
         }
     }
     let (memory, started) = (peak_kib(), Instant::now());
-    assemble(&files, "main.asm".as_ref(), Format::Auto, &Options::default()).unwrap();
+    let _kept = assemble(&files, "main.asm".as_ref(), Format::Auto, &Options::default()).unwrap();
     println!("{} {}", started.elapsed().as_secs_f64() * 1e3, peak_kib() - memory);
 }
 

@@ -215,7 +215,7 @@ impl Nasm<'_, '_> {
         is_negative: bool,
         format: FloatFormat,
     ) -> Parsed<Vec<u8>> {
-        self.asm.spend(WORK_PER_FLOAT)?;
+        self.asm.spend(WORK_PER_FLOAT + self.bytes(number).len())?;
         let text = match self.meaning(Some(number)) {
             Some(Meaning::Function(Function::SpecialFloat(name))) => Some(name.into()),
             _ => literal::float_text(self.lower_case(number)),

@@ -72,6 +72,11 @@ impl Lexicon {
         if let Some(&meaning) = self.meanings.get(word) {
             return meaning;
         }
+        self.look_up(atoms, word)
+    }
+
+    #[cold]
+    fn look_up(&mut self, atoms: &Atoms, word: Atom) -> Meaning {
         *self.meanings.slot(word).insert(vocabulary::meaning(atoms.bytes(atoms.folded(word))))
     }
 

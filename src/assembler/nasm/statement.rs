@@ -63,6 +63,7 @@ impl Nasm<'_, '_> {
     }
 
     /// The directives of the other output format are ordinary names.
+    #[inline]
     pub(super) fn operation_meaning(&mut self, token: Option<&NasmToken>) -> Option<Meaning> {
         use Directing::{Group, Library, Uppercase};
         Some(match self.meaning(token)? {

@@ -60,6 +60,13 @@ fn a_symbol_has_its_kind_value_type_and_uses() {
 }
 
 #[test]
+fn a_use_in_a_macros_body_counts_once() {
+    let source = lines("%define N 1 | %macro m 0 | db N | %endmacro | m | m");
+    let model = as_nasm(&source, Format::Flat).model;
+    assert_eq!(["N", "m"].map(|name| model.uses(symbol(&model, name).0).count()), [1, 2]);
+}
+
+#[test]
 fn a_source_with_errors_still_has_a_model() {
     let translation = as_nasm(b"start: mvo ax, 1\njmp start", Format::Auto);
     let (id, _) = symbol(&translation.model, "start");

@@ -34,6 +34,7 @@ pub fn choose(
 }
 
 /// Whether the operand is of the slot's kind, sizes aside.
+#[inline]
 fn takes(slot: Slot, operand: &TypedOperand) -> bool {
     use Slot::*;
     match (&operand.kind, slot) {

@@ -115,7 +115,7 @@ impl Nasm<'_, '_> {
     /// It replaces any of its name with as many parameters. One with none replaces them all.
     pub(super) fn install(&mut self, context: Option<u64>, new: LineMacro) -> Parsed {
         let size = |own: &LineMacro| {
-            2 * size_of::<LineMacro>()
+            4 * size_of::<LineMacro>()
                 + size_of_val(&own.body[..])
                 + size_of_val(&own.parameters[..])
         };

@@ -21,7 +21,9 @@ mod transcript;
 
 use super::Nasm;
 use super::token::NasmToken;
+use crate::atoms::FastMap;
 use crate::limits::Overrun;
+use crate::model::SymbolId;
 use crate::source::FileId;
 use conditions::OpenCondition;
 use contexts::Contexts;
@@ -44,6 +46,8 @@ pub struct Preprocessor {
     serial: u64,
     /// How many expansions of arguments are under way, one within another.
     depth: usize,
+    /// The places where a macro is known to be used.
+    uses: FastMap<(SymbolId, FileId, u32), ()>,
     /// The first pass makes it, and keeps it for as long as it serves.
     transcript: Option<Transcript>,
     /// Empty lines that have room, to be used again.

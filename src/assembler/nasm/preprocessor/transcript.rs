@@ -61,8 +61,11 @@ impl Nasm<'_, '_> {
     }
 
     pub(super) fn mention_macro(&mut self, id: SymbolId, range: SourceRange) {
-        self.asm.mention(id, range);
-        self.transcribe(&[], |_| Happening::Use(id, range));
+        // A macro's body or a `%rep` comes to the same place many times.
+        if self.pre.uses.insert((id, range.file, range.start), ()).is_none() {
+            self.asm.mention(id, range);
+            self.transcribe(&[], |_| Happening::Use(id, range));
+        }
     }
 
     /// An expression that the preprocessor acts on.
