@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::marks::{Marks, named_dialect};
-use super::readings::{self, Verdict};
+use super::readings::{self, LikelyReading};
 use super::{Dialect, foreign};
 use crate::files::{Reader, display_name};
 use crate::x86::NO_SIZE;
@@ -11,7 +11,7 @@ use crate::{Assembled, Content, Diagnostic, Files, Format, Options, SourceFile, 
 use crate::{masm, nasm};
 
 /// One source, and all that its translations share.
-struct Trial<'a> {
+struct DialectTrial<'a> {
     files: &'a dyn Files,
     path: &'a Path,
     format: Format,
@@ -50,7 +50,7 @@ pub(crate) fn translate(
         return nasm::translate(files, path, format, options);
     }
     let (marks, is_guessed) = (Marks::of(&source), stated.is_none());
-    let mut trial = Trial { files, path, format, options, marks, is_guessed, work: 0 };
+    let mut trial = DialectTrial { files, path, format, options, marks, is_guessed, work: 0 };
     let mut translation = match stated {
         Some(dialect) => trial.attempt(dialect),
         None => trial.best(),
@@ -62,7 +62,7 @@ pub(crate) fn translate(
     Translation { work: trial.work, ..translation }
 }
 
-impl Trial<'_> {
+impl DialectTrial<'_> {
     fn attempt(&mut self, dialect: Dialect) -> Translation {
         let Self { files, path, format, options, .. } = *self;
         let translation = match dialect {
@@ -126,15 +126,17 @@ impl Trial<'_> {
     /// NASM has built a source that may be emu8086's, where a variable's name is its value.
     fn choose_reading(&mut self, mut as_nasm: Translation) -> Translation {
         let verdict = readings::weigh(&as_nasm.model, self.marks.has_bare_directive);
-        if matches!(verdict, Verdict::Nasm) {
+        if matches!(verdict, LikelyReading::Nasm) {
             return as_nasm;
         }
         let as_emu8086 = self.attempt(Dialect::Emu8086);
         let Ok(Assembled::Flat(other)) = &as_emu8086.result else { return as_nasm };
         let has_code = other.map.spans().iter().any(|span| span.content == Content::Instruction);
         match (verdict, &mut as_nasm.result) {
-            (Verdict::Emu8086, _) if has_code => return as_emu8086,
-            (Verdict::Either(warning), Ok(Assembled::Flat(build))) => build.warnings.push(warning),
+            (LikelyReading::Emu8086, _) if has_code => return as_emu8086,
+            (LikelyReading::Either(warning), Ok(Assembled::Flat(build))) => {
+                build.warnings.push(warning)
+            }
             _ => {}
         }
         as_nasm

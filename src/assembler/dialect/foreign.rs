@@ -29,16 +29,16 @@ pub(super) fn other_machine(source: &[u8], has_failed: bool) -> Option<Diagnosti
     if !has_failed && !may_be_for_linux {
         return None;
     }
-    let mut tally = Tally::default();
-    statements(source).for_each(|(_, line)| tally.note(Scanner::new(&line)));
-    let machine = tally.machine().filter(|_| has_failed || tally.calls_linux)?;
+    let mut signs = MachineSigns::default();
+    statements(source).for_each(|(_, line)| signs.note(Scanner::new(&line)));
+    let machine = signs.machine().filter(|_| has_failed || signs.calls_linux)?;
     Some(Diagnostic::error(format!(
         "this source is for {machine}: lab86 takes 16-bit x86 code for NASM, MASM, TASM and emu8086"
     )))
 }
 
 #[derive(Default)]
-struct Tally {
+struct MachineSigns {
     by_processor: [usize; PROCESSORS.len()],
     /// Lines that name a 16-bit register, or an x86 one at least.
     of_x86: usize,
@@ -51,7 +51,7 @@ struct Tally {
     calls_pc: bool,
 }
 
-impl Tally {
+impl MachineSigns {
     fn note(&mut self, mut line: Scanner) {
         while line.peek().is(b':') {
             line = line.peek().peek();

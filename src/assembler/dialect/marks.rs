@@ -2,7 +2,7 @@
 //!
 //! Marks only choose the order in which the dialects are tried. Whether one builds decides.
 
-use crate::masm::{Keyword, LexemeKind, OutputKind, Passage, Prefix, Scanner, Simplified, integer};
+use crate::masm::{Keyword, OutputKind, Passage, Prefix, Scanner, Simplified, TokenShape, integer};
 use crate::{Dialect, SourceRange};
 
 /// A comment that names the dialect counts only this near the top.
@@ -71,7 +71,7 @@ impl Marks {
             }
             marks.note(first, first.peek());
             marks.of_masm_family =
-                marks.of_masm_family || !marks.of_nasm && first.tokens().any(is_masm_s_phrase);
+                marks.of_masm_family || !marks.of_nasm && first.tokens().any(is_masm_phrase);
         }
         marks.has_segments |= marks.has_segment_first;
         marks.of_nasm |= marks.has_segment_first && !marks.of_masm_family;
@@ -84,9 +84,9 @@ impl Marks {
 
     fn note(&mut self, first: Scanner, second: Scanner) {
         match (first.token.kind, first.keyword(), second.keyword()) {
-            (LexemeKind::Sign(b'#'), ..) => self.note_emu8086_directive(second),
-            (LexemeKind::Sign(b'%'), ..) => self.of_nasm |= is_nasm_s_preprocessor(&second),
-            (LexemeKind::Sign(b'['), ..) => self.of_nasm = true,
+            (TokenShape::Sign(b'#'), ..) => self.note_emu8086_directive(second),
+            (TokenShape::Sign(b'%'), ..) => self.of_nasm |= is_nasm_preprocessor(&second),
+            (TokenShape::Sign(b'['), ..) => self.of_nasm = true,
             (.., Some(Keyword::Define(_) | Keyword::Equ)) => {}
             _ if second.is(b'=') => self.of_masm_family = true,
             (.., Some(Keyword::Segment)) if first.mnemonic().is_none() => self.note_segment(&first),
@@ -98,8 +98,8 @@ impl Marks {
             }
             (_, Some(keyword), _) => self.note_directive(keyword, first, second),
             _ => {
-                self.of_nasm |= is_nasm_s_directive(&first)
-                    || is_nasm_s_directive(&second) && first.mnemonic().is_none()
+                self.of_nasm |= is_nasm_directive(&first)
+                    || is_nasm_directive(&second) && first.mnemonic().is_none()
             }
         }
     }
@@ -117,7 +117,7 @@ impl Marks {
     }
 
     fn note_directive(&mut self, keyword: Keyword, word: Scanner, operand: Scanner) {
-        let is_tasm_s = word.is_tasm_only();
+        let is_tasm_only = word.is_tasm_only();
         match keyword {
             Keyword::Org => {
                 let origin = integer(operand.bytes(), 10, true);
@@ -135,12 +135,12 @@ impl Marks {
                 self.of_emu8086 |=
                     word.rest().to_ascii_lowercase().windows(11).any(|own| own == b"emu8086.inc");
             }
-            Keyword::Name => self.of_emu8086 |= operand.token.kind == LexemeKind::Quoted,
+            Keyword::Name => self.of_emu8086 |= operand.token.kind == TokenShape::Quoted,
             Keyword::Model => {
                 (self.of_masm_family, self.has_segments) = (true, true);
                 self.is_tiny = operand.is_word("tiny");
             }
-            Keyword::Simplified(which) if !is_tasm_s || which == Simplified::Code => {
+            Keyword::Simplified(which) if !is_tasm_only || which == Simplified::Code => {
                 (self.has_bare_directive, self.has_segments) = (true, true);
                 self.is_in_segment |= which != Simplified::Stack;
             }
@@ -151,7 +151,7 @@ impl Marks {
             _ => self.of_masm_6 |= keyword.is_masm_6(),
         }
         self.of_tasm |= matches!(keyword, Keyword::Ideal | Keyword::Jumps(_) | Keyword::Locals(_))
-            || is_tasm_s
+            || is_tasm_only
                 && matches!(keyword, Keyword::Model | Keyword::Processor(_) | Keyword::Arg);
     }
 
@@ -185,7 +185,7 @@ impl Marks {
 }
 
 /// `offset name`, `byte ptr`, or a call of emu8086's `printn`.
-fn is_masm_s_phrase(word: Scanner) -> bool {
+fn is_masm_phrase(word: Scanner) -> bool {
     match word.keyword() {
         Some(Keyword::Prefix(Prefix::Offset)) => {
             word.peek().is_name()
@@ -193,17 +193,17 @@ fn is_masm_s_phrase(word: Scanner) -> bool {
                 && word.peek().mnemonic().is_none()
         }
         Some(Keyword::Size(_)) => word.peek().keyword() == Some(Keyword::Ptr),
-        _ => word.is_word("printn") && word.peek().token.kind == LexemeKind::Quoted,
+        _ => word.is_word("printn") && word.peek().token.kind == TokenShape::Quoted,
     }
 }
 
-fn is_nasm_s_preprocessor(word: &Scanner) -> bool {
+fn is_nasm_preprocessor(word: &Scanner) -> bool {
     let names =
         ["define", "include", "macro", "assign", "ifdef", "ifndef", "rep", "idefine", "imacro"];
     !word.is_spaced() && names.iter().any(|name| word.is_word(name))
 }
 
-fn is_nasm_s_directive(word: &Scanner) -> bool {
+fn is_nasm_directive(word: &Scanner) -> bool {
     let is_known = |word: &[u8]| {
         matches!(
             word,

@@ -6,7 +6,7 @@ use crate::x86::{Mnemonic, RegisterName};
 use crate::{Content, SymbolKind};
 use crate::{Diagnostic, OperandView, SourceModel, SourceRange, Spelling, StatementView, Symbol};
 
-pub(super) enum Verdict {
+pub(super) enum LikelyReading {
     /// Also where the two readings are the same.
     Nasm,
     Emu8086,
@@ -29,16 +29,16 @@ struct Evidence {
 }
 
 /// `has_other_mark` is for a directive of emu8086's that NASM has taken for a label.
-pub(super) fn weigh(model: &SourceModel, has_other_mark: bool) -> Verdict {
+pub(super) fn weigh(model: &SourceModel, has_other_mark: bool) -> LikelyReading {
     let evidence = Evidence::of(model);
     let Evidence { as_values, as_addresses, bracketed_reads, bracketed_writes, .. } = evidence;
     match evidence.first_bare_name {
-        _ if as_addresses > as_values => Verdict::Nasm,
-        _ if has_other_mark && as_addresses == 0 && bracketed_reads == 0 => Verdict::Emu8086,
-        None => Verdict::Nasm,
-        _ if as_values > as_addresses + bracketed_reads => Verdict::Emu8086,
-        _ if as_addresses + bracketed_reads + bracketed_writes > 0 => Verdict::Nasm,
-        Some(range) => Verdict::Either(two_readings(model, range)),
+        _ if as_addresses > as_values => LikelyReading::Nasm,
+        _ if has_other_mark && as_addresses == 0 && bracketed_reads == 0 => LikelyReading::Emu8086,
+        None => LikelyReading::Nasm,
+        _ if as_values > as_addresses + bracketed_reads => LikelyReading::Emu8086,
+        _ if as_addresses + bracketed_reads + bracketed_writes > 0 => LikelyReading::Nasm,
+        Some(range) => LikelyReading::Either(two_readings(model, range)),
     }
 }
 

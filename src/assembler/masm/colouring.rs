@@ -1,6 +1,6 @@
 //! The class of each token of a file.
 
-use super::text::{Keyword, LexemeKind, Passage, Scanner};
+use super::text::{Keyword, Passage, Scanner, TokenShape};
 use crate::x86::Prefixes;
 use crate::{ClassifiedToken, SourceRange, TokenClass};
 
@@ -56,20 +56,20 @@ fn is_defined_here(name: &Scanner, starts_line: bool) -> bool {
 fn class_of(token: &Scanner, starts_line: bool, starts_statement: bool) -> TokenClass {
     let is_prefix = || token.look_up(|word| Some(Prefixes::default().add(word))) == Some(true);
     match token.token.kind {
-        LexemeKind::Number | LexemeKind::Real => TokenClass::Number,
-        LexemeKind::Quoted | LexemeKind::Unclosed => TokenClass::String,
-        LexemeKind::Name if is_defined_here(token, starts_line) => TokenClass::Label,
-        LexemeKind::Name if token.register().is_some() || token.is_word("st") => {
+        TokenShape::Number | TokenShape::Real => TokenClass::Number,
+        TokenShape::Quoted | TokenShape::Unclosed => TokenClass::String,
+        TokenShape::Name if is_defined_here(token, starts_line) => TokenClass::Label,
+        TokenShape::Name if token.register().is_some() || token.is_word("st") => {
             TokenClass::Register
         }
-        LexemeKind::Name
+        TokenShape::Name
             if token.mnemonic().is_some() && (starts_statement || token.keyword().is_none()) =>
         {
             TokenClass::Instruction
         }
-        LexemeKind::Name if is_prefix() => TokenClass::Instruction,
-        LexemeKind::Name if token.keyword().is_some() => TokenClass::Directive,
-        LexemeKind::Name => TokenClass::Name,
+        TokenShape::Name if is_prefix() => TokenClass::Instruction,
+        TokenShape::Name if token.keyword().is_some() => TokenClass::Directive,
+        TokenShape::Name => TokenClass::Name,
         _ => TokenClass::Punctuation,
     }
 }

@@ -2,7 +2,7 @@
 
 use super::program::Assumptions;
 use super::text::{Keyword, Language, Scanner};
-use super::translator::{Attempt, Translator, expect_name, expected, refusal};
+use super::translator::{Attempt, Setback, Translator, expect_name, expected, refusal};
 use crate::x86::Processor;
 
 /// What `PUSHCONTEXT` keeps.
@@ -123,12 +123,12 @@ impl Translator<'_, '_> {
 
     /// Refuses a directive that belongs to another of the three dialects.
     pub(crate) fn check_dialect(&self, word: &Scanner) -> Attempt {
-        let is_tasm_s = word.is_tasm_only();
+        let is_tasm_only = word.is_tasm_only();
         let is_beyond_emu8086 = word.keyword().is_some_and(|keyword| {
             keyword.is_masm_6() || matches!(keyword, Keyword::Processor(_) | Keyword::Struc)
         });
         let owner = match () {
-            () if is_tasm_s && !self.is_tasm() => "TASM",
+            () if is_tasm_only && !self.is_tasm() => "TASM",
             () if is_beyond_emu8086 && self.is_emu8086() && self.plan.is_guessed => "MASM",
             () => return Ok(()),
         };
@@ -265,7 +265,7 @@ fn is_none(value: &Scanner, default: &str) -> Attempt<bool> {
     Err(refusal(value.range(), "lab86 cannot use a macro as a prologue or an epilogue", fix))
 }
 
-fn needs_name(word: &Scanner) -> super::translator::Setback {
+fn needs_name(word: &Scanner) -> Setback {
     let fix = format!("put the name first, with no colon: `name {}`", word.text());
     refusal(word.range(), format!("`{}` needs a name", word.text()), fix)
 }

@@ -2,7 +2,7 @@
 
 use super::expression::{Nature, Reading, Role};
 use super::program::MemoryModel;
-use super::text::{Keyword, Language, LexemeKind, Passage, Scanner, literal};
+use super::text::{Keyword, Language, Passage, Scanner, TokenShape, literal};
 use super::translator::{Attempt, Setback, Translator};
 use crate::SymbolKind;
 use crate::source::FileId;
@@ -20,7 +20,7 @@ impl Translator<'_, '_> {
         let is_text =
             self.glossary.texts.get(&key).is_some_and(|text| text.pass == self.asm.pass());
         let first = Scanner::new(&written);
-        let is_number = first.token.kind == LexemeKind::Number && first.peek().is_at_end();
+        let is_number = first.token.kind == TokenShape::Number && first.peek().is_at_end();
         if self.modes.is_ideal && !is_number {
             return self.define_text(&name, written.bytes());
         }
@@ -54,18 +54,18 @@ impl Translator<'_, '_> {
     /// Whether a token keeps what it is part of from being a number or an address.
     fn is_only_text(&mut self, word: &Scanner) -> bool {
         match word.token.kind {
-            LexemeKind::Quoted => word.unquoted().len() != 1,
-            LexemeKind::Real | LexemeKind::Sign(b',') => true,
-            LexemeKind::Name if self.nature_of(word).is_some() => {
+            TokenShape::Quoted => word.unquoted().len() != 1,
+            TokenShape::Real | TokenShape::Sign(b',') => true,
+            TokenShape::Name if self.nature_of(word).is_some() => {
                 self.nature_of(word).is_some_and(|nature| nature.is_on_stack)
             }
-            LexemeKind::Name if word.register().is_some() => true,
-            LexemeKind::Name if word.keyword().is_some() => word.keyword() == Some(Keyword::Dup),
-            LexemeKind::Name if word.bytes() == b"?" || word.mnemonic().is_some() => {
+            TokenShape::Name if word.register().is_some() => true,
+            TokenShape::Name if word.keyword().is_some() => word.keyword() == Some(Keyword::Dup),
+            TokenShape::Name if word.bytes() == b"?" || word.mnemonic().is_some() => {
                 self.asm.pass() > 0 || word.bytes() == b"?"
             }
             // A name that is never defined matters only if the equate is used.
-            LexemeKind::Name => {
+            TokenShape::Name => {
                 let key = self.key(word);
                 let is_field = self.glossary.fields.contains_key(&key);
                 self.asm.pass() > 0 && word.bytes() != b"$" && !is_field

@@ -25,7 +25,7 @@ use std::path::Path;
 pub(crate) use emu8086::OutputKind;
 pub use emu8086::Setup;
 pub(crate) use expression::integer;
-pub(crate) use text::{Keyword, LexemeKind, Passage, Prefix, Scanner, Simplified};
+pub(crate) use text::{Keyword, Passage, Prefix, Scanner, Simplified, TokenShape};
 
 use crate::assembly::Assembly;
 use crate::model::Syntax;
@@ -46,7 +46,7 @@ pub(crate) fn translate(
     };
     let is_emu8086 = dialect == Dialect::Emu8086;
     let mut plan =
-        emu8086::Plan::new(if is_emu8086 { output } else { OutputKind::Exe }, is_guessed);
+        emu8086::OutputPlan::new(if is_emu8086 { output } else { OutputKind::Exe }, is_guessed);
     let mut glossary = names::Glossary::default();
     asm.run(|asm| {
         translator::Translator::new(asm, &mut glossary, &mut plan, dialect).pass(&options.defines)

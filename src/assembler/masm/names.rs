@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::code::Signature;
-use super::data::{Aggregate, Field};
+use super::data::{Aggregate, AggregateField};
 use super::expression::{Nature, Reading};
 use super::text::{MacroBody, Scanner};
 use super::translator::{Attempt, Translator, refusal};
@@ -29,7 +29,7 @@ pub(crate) struct Glossary {
     pub macros: HashMap<Atom, Rc<MacroBody>>,
     pub aggregates: HashMap<SymbolId, Rc<Aggregate>>,
     /// Outside IDEAL mode a field's name can stand alone. The first structure to have it counts.
-    pub fields: HashMap<Atom, Field>,
+    pub fields: HashMap<Atom, AggregateField>,
     pub signatures: HashMap<SymbolId, Rc<Signature>>,
     /// The labels that MASM 6 lets each procedure have its own of.
     shared_labels: HashSet<Atom>,
@@ -171,9 +171,9 @@ impl Translator<'_, '_> {
             self.share_label(key);
         }
         let own_scope = self.procedures.last().map(|open| open.scope);
-        let is_procedure_s = kind == SymbolKind::Local
+        let is_private = kind == SymbolKind::Local
             || kind == SymbolKind::Label && self.glossary.shared_labels.contains(&key);
-        let scope = own_scope.filter(|_| is_procedure_s).or_else(|| self.local_scope(name));
+        let scope = own_scope.filter(|_| is_private).or_else(|| self.local_scope(name));
         Ok(self.define_in(scope.unwrap_or(MODULE), name, kind, value))
     }
 

@@ -4,7 +4,7 @@
 //! so the first two words decide together.
 
 use super::expression::is_segment_register;
-use super::text::{Keyword, LexemeKind, Passage, Scanner};
+use super::text::{Keyword, Passage, Scanner, TokenShape};
 use super::translator::{Attempt, Setback, Translator, expect_name, expected, refusal};
 use crate::advice;
 use crate::x86::Mnemonic;
@@ -66,7 +66,7 @@ impl Translator<'_, '_> {
     }
 
     fn labels(&mut self, line: &mut Scanner) -> Attempt {
-        while line.is_name() && line.peek().is(b':') && !self.is_label_s_lookalike(line) {
+        while line.is_name() && line.peek().is(b':') && !self.only_looks_like_label(line) {
             let name = line.take();
             let is_global = line.eat_signs("::") || !line.eat(b':');
             let outcome = self.define_label(&name, is_global);
@@ -75,8 +75,8 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
-    /// A segment prefix, a text macro that names the label, or a comment's delimiter.
-    fn is_label_s_lookalike(&mut self, word: &Scanner) -> bool {
+    /// A segment prefix, or a text macro that is yet to give the label's name.
+    fn only_looks_like_label(&mut self, word: &Scanner) -> bool {
         let key = self.key(word);
         let is_register =
             word.register().is_some_and(|own| is_segment_register(own) && self.is_offered(own));
@@ -104,11 +104,11 @@ impl Translator<'_, '_> {
         let is_naming = match keyword {
             Keyword::Define(_) | Keyword::Equ => !is_operation || !third.is(b','),
             Keyword::Size(_) => {
-                let is_value = third.token.kind != LexemeKind::Name || third.bytes() == b"?";
+                let is_value = third.token.kind != TokenShape::Name || third.bytes() == b"?";
                 let is_operand = third.is(b'[') || third.is_at_end() || first.is_word("push");
                 !is_operation || is_value && !is_operand && !is_free_text && !self.modes.is_ideal
             }
-            Keyword::Label => matches!(third.token.kind, LexemeKind::Name) && !is_free_text,
+            Keyword::Label => matches!(third.token.kind, TokenShape::Name) && !is_free_text,
             Keyword::Macro | Keyword::Proc | Keyword::Endp | Keyword::Segment | Keyword::Ends
                 if is_operation =>
             {
@@ -215,9 +215,9 @@ impl Translator<'_, '_> {
         let second = first.peek();
         let range = first.range();
         match first.token.kind {
-            LexemeKind::Name => {}
-            LexemeKind::Stray => return advice::stray_text(first.rest(), range).into(),
-            LexemeKind::Number if second.is(b':') || self.is_directive_word(&second) => {
+            TokenShape::Name => {}
+            TokenShape::Stray => return advice::stray_text(first.rest(), range).into(),
+            TokenShape::Number if second.is(b':') || second.is_directive() => {
                 let message =
                     format!("`{}` cannot be a name: it starts with a digit", first.text());
                 return refusal(range, message, "start it with a letter or `_`");
@@ -265,7 +265,7 @@ impl Translator<'_, '_> {
             return Some(format!("a label ends with a colon: `{name}:`"));
         }
         if second.tokens().any(|word| word.keyword() == Some(Keyword::Dup)) && !second.is_name()
-            || second.token.kind == LexemeKind::Quoted && !is_misspelt
+            || second.token.kind == TokenShape::Quoted && !is_misspelt
         {
             return Some(format!("a variable needs its size: `{name} db ...`"));
         }
@@ -274,25 +274,21 @@ impl Translator<'_, '_> {
         Some(format!("did you mean `{name} {directive}`?"))
     }
 
-    fn is_directive_word(&self, word: &Scanner) -> bool {
-        word.keyword().is_some_and(Keyword::is_directive)
-    }
-
     pub(crate) fn expect_end(&mut self, line: &Scanner) -> Attempt {
         if line.is_at_end() {
             return Ok(());
         }
-        if matches!(line.token.kind, LexemeKind::Stray | LexemeKind::Unclosed) {
+        if matches!(line.token.kind, TokenShape::Stray | TokenShape::Unclosed) {
             return Err(expected(line, "the end of the line", ""));
         }
         let mut rest = *line;
         let message =
             format!("`{}` is not expected here", ::text::decode(rest.take_rest().bytes()));
         let fix = match line.token.kind {
-            LexemeKind::Sign(sign @ (b')' | b']')) => {
+            TokenShape::Sign(sign @ (b')' | b']')) => {
                 format!("this `{}` closes nothing", sign as char)
             }
-            LexemeKind::Sign(_) => "remove it, or put `;` before it if it is a comment".into(),
+            TokenShape::Sign(_) => "remove it, or put `;` before it if it is a comment".into(),
             _ => "put a comma before it, or `;` if it is a comment".into(),
         };
         Err(refusal(line.range_of_rest(), message, fix))

@@ -6,10 +6,10 @@ use std::rc::Rc;
 use super::code::{OpenFlow, OpenProcedure};
 use super::data::{ObjectType, OpenStructure};
 use super::directives::SavedContext;
-use super::emu8086::Plan;
+use super::emu8086::OutputPlan;
 use super::names::{Glossary, Scopes};
 use super::program::{Assumptions, Declaration, MemoryModel, Segments};
-use super::text::{Feed, Language, LexemeKind, OpenConditional, Passage, Scanner};
+use super::text::{Feed, Language, OpenConditional, Passage, Scanner, TokenShape};
 use crate::assembly::Assembly;
 use crate::atoms::Atom;
 use crate::limits::Overrun;
@@ -66,7 +66,7 @@ pub(crate) struct Translator<'a, 'f> {
     pub glossary: &'a mut Glossary,
     pub dialect: Dialect,
     /// What emu8086 makes of the source. The other dialects leave it empty.
-    pub plan: &'a mut Plan,
+    pub plan: &'a mut OutputPlan,
     pub modes: Modes,
     /// The statement in hand.
     pub at: SourceRange,
@@ -101,7 +101,7 @@ impl<'a, 'f> Translator<'a, 'f> {
     pub fn new(
         asm: &'a mut Assembly<'f>,
         glossary: &'a mut Glossary,
-        plan: &'a mut Plan,
+        plan: &'a mut OutputPlan,
         dialect: Dialect,
     ) -> Self {
         Self {
@@ -248,9 +248,9 @@ pub(crate) fn refusal(
 pub(crate) fn expected(line: &Scanner, what: &str, fix: impl Into<String>) -> Setback {
     let range = line.range();
     match line.token.kind {
-        LexemeKind::Stray => advice::stray_text(line.rest(), range).into(),
-        LexemeKind::Unclosed => unclosed_string(line).into(),
-        LexemeKind::End => refusal(range, format!("{what} is missing here"), fix),
+        TokenShape::Stray => advice::stray_text(line.rest(), range).into(),
+        TokenShape::Unclosed => unclosed_string(line).into(),
+        TokenShape::End => refusal(range, format!("{what} is missing here"), fix),
         _ => refusal(range, format!("expected {what}, not `{}`", line.text()), fix),
     }
 }

@@ -16,15 +16,15 @@ const RELATIONS: [(&str, &str, &str); 6] = [
 const FLAGS: [(&str, &str); 5] =
     [("zero?", "z"), ("carry?", "c"), ("overflow?", "o"), ("sign?", "s"), ("parity?", "p")];
 
-enum Predicate {
+enum RunTimeTest {
     Constant(bool),
     /// The instruction that sets the flags, its operands, and the condition that means true.
     Flags(&'static str, Vec<Passage>, &'static str),
-    Not(Box<Predicate>),
+    Not(Box<RunTimeTest>),
     /// `&&` goes on while its parts are true, and `||` while they are false.
     Chain {
         goes_on_while: bool,
-        parts: Vec<Predicate>,
+        parts: Vec<RunTimeTest>,
     },
 }
 
@@ -44,10 +44,10 @@ impl Translator<'_, '_> {
             return self.generate(&format!("loop {top}"), &[]);
         }
         let (predicate, is_negated) = match self.whole_predicate(condition)? {
-            Predicate::Not(inner) => (*inner, true),
+            RunTimeTest::Not(inner) => (*inner, true),
             predicate => (predicate, false),
         };
-        let Predicate::Flags(test, operands, ending @ ("e" | "ne" | "z")) = predicate else {
+        let RunTimeTest::Flags(test, operands, ending @ ("e" | "ne" | "z")) = predicate else {
             let message = "`.untilcxz` can only test for equality or zero";
             let fix = "use `.break .if` for the other test";
             return Err(refusal(condition.whole_range(), message, fix));
@@ -57,19 +57,19 @@ impl Translator<'_, '_> {
         self.generate(&format!("loop{going_on} {top}"), &[])
     }
 
-    fn branch(&mut self, predicate: &Predicate, wanted: bool, target: &str) -> Attempt {
+    fn branch(&mut self, predicate: &RunTimeTest, wanted: bool, target: &str) -> Attempt {
         match predicate {
-            Predicate::Constant(truth) if *truth == wanted => {
+            RunTimeTest::Constant(truth) if *truth == wanted => {
                 self.generate(&format!("jmp {target}"), &[])
             }
-            Predicate::Constant(_) => Ok(()),
-            Predicate::Flags(test, operands, condition) => {
+            RunTimeTest::Constant(_) => Ok(()),
+            RunTimeTest::Flags(test, operands, condition) => {
                 self.generate(test, &operands.iter().collect::<Vec<_>>())?;
                 let condition = if wanted { (*condition).to_owned() } else { negated(condition) };
                 self.generate(&format!("j{condition} {target}"), &[])
             }
-            Predicate::Not(inner) => self.branch(inner, !wanted, target),
-            Predicate::Chain { goes_on_while, parts } => {
+            RunTimeTest::Not(inner) => self.branch(inner, !wanted, target),
+            RunTimeTest::Chain { goes_on_while, parts } => {
                 let past = self.scopes.make_label();
                 let early_exit = if wanted == *goes_on_while { past.as_str() } else { target };
                 let outcome = parts.iter().enumerate().try_for_each(|(index, part)| {
@@ -83,7 +83,7 @@ impl Translator<'_, '_> {
         }
     }
 
-    fn whole_predicate(&mut self, condition: &Passage) -> Attempt<Predicate> {
+    fn whole_predicate(&mut self, condition: &Passage) -> Attempt<RunTimeTest> {
         let mut line = Scanner::new(condition);
         let predicate = self.chain(false, &mut line)?;
         if line.is_at_end() {
@@ -93,7 +93,7 @@ impl Translator<'_, '_> {
         Err(expected(&line, "an operator", fix))
     }
 
-    fn chain(&mut self, goes_on_while: bool, line: &mut Scanner) -> Attempt<Predicate> {
+    fn chain(&mut self, goes_on_while: bool, line: &mut Scanner) -> Attempt<RunTimeTest> {
         let mut parts = Vec::new();
         while parts.is_empty() || line.eat_signs(if goes_on_while { "&&" } else { "||" }) {
             parts.push(match goes_on_while {
@@ -104,19 +104,19 @@ impl Translator<'_, '_> {
         Ok(if parts.len() == 1 {
             parts.remove(0)
         } else {
-            Predicate::Chain { goes_on_while, parts }
+            RunTimeTest::Chain { goes_on_while, parts }
         })
     }
 
-    fn predicate(&mut self, line: &mut Scanner) -> Attempt<Predicate> {
+    fn predicate(&mut self, line: &mut Scanner) -> Attempt<RunTimeTest> {
         if line.eat(b'!') {
-            return Ok(Predicate::Not(Box::new(
+            return Ok(RunTimeTest::Not(Box::new(
                 self.deeper(self.at, |this| this.predicate(line))?,
             )));
         }
         if let Some((_, condition)) = FLAGS.iter().find(|(name, _)| line.is_word(name)) {
             line.advance();
-            return Ok(Predicate::Flags("", Vec::new(), condition));
+            return Ok(RunTimeTest::Flags("", Vec::new(), condition));
         }
         if holds_condition(*line) {
             line.advance();
@@ -129,14 +129,16 @@ impl Translator<'_, '_> {
             return Ok(comparison(relation, [left, right], [value, other]));
         }
         if !line.rest().starts_with(b"&&") && line.eat(b'&') {
-            return Ok(Predicate::Flags("test {}, {}", vec![left, self.compared(line)?.0], "ne"));
+            return Ok(RunTimeTest::Flags("test {}, {}", vec![left, self.compared(line)?.0], "ne"));
         }
         Ok(match value.quantity.as_number() {
-            Some(number) if value.nature.role == Role::Constant => Predicate::Constant(number != 0),
-            _ if value.register().is_some() => {
-                Predicate::Flags("or {}, {}", vec![left.clone(), left], "ne")
+            Some(number) if value.nature.role == Role::Constant => {
+                RunTimeTest::Constant(number != 0)
             }
-            _ => Predicate::Flags("cmp {}, 0", vec![left], "ne"),
+            _ if value.register().is_some() => {
+                RunTimeTest::Flags("or {}, {}", vec![left.clone(), left], "ne")
+            }
+            _ => RunTimeTest::Flags("cmp {}, 0", vec![left], "ne"),
         })
     }
 
@@ -151,16 +153,16 @@ fn comparison(
     &(_, unsigned, signed): &(&str, &'static str, &'static str),
     [left, right]: [Passage; 2],
     values: [Reading; 2],
-) -> Predicate {
+) -> RunTimeTest {
     let is_signed =
         |value: &Reading| value.nature.kind.is_some_and(|kind| kind.class == TypeClass::Signed);
     let condition = if values.iter().any(is_signed) { signed } else { unsigned };
     let is_zero = values[1].nature.role == Role::Constant
         && values[1].quantity == crate::quantity::Quantity::number(0);
     if is_zero && values[0].register().is_some() && matches!(condition, "e" | "ne") {
-        return Predicate::Flags("or {}, {}", vec![left.clone(), left], condition);
+        return RunTimeTest::Flags("or {}, {}", vec![left.clone(), left], condition);
     }
-    Predicate::Flags("cmp {}, {}", vec![left, right], condition)
+    RunTimeTest::Flags("cmp {}, {}", vec![left, right], condition)
 }
 
 fn negated(condition: &str) -> String {

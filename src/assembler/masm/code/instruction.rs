@@ -3,12 +3,11 @@
 use super::operands::WrittenOperand;
 use crate::Content;
 use crate::masm::expression::is_segment_register;
-use crate::masm::text::{Language, Passage, Scanner};
+use crate::masm::text::{Language, Scanner};
 use crate::masm::translator::{Attempt, Translator, expected, refusal};
 use crate::mistake::Mistake;
 use crate::x86::{
-    Distance, Instruction, Mnemonic, OperandKind, Prefixes, Problem, Processor, RegisterName,
-    TypedOperand,
+    Instruction, Mnemonic, OperandKind, Prefixes, Problem, RegisterName, TypedOperand,
 };
 
 /// Each with the index of the operand whose segment can be overridden.
@@ -22,7 +21,6 @@ const STRING_INSTRUCTIONS: [(&str, Option<usize>); 8] = [
     ("scas", None),
     ("ins", None),
 ];
-const SHIFTS: [&str; 8] = ["shl", "sal", "shr", "sar", "rol", "ror", "rcl", "rcr"];
 
 impl Translator<'_, '_> {
     pub(crate) fn is_instruction(&self, word: &Scanner) -> bool {
@@ -113,7 +111,7 @@ impl Translator<'_, '_> {
         self.encode_written(word, mnemonic, prefixes, &operands)
     }
 
-    fn begin_instruction(&mut self, name: &[u8]) {
+    pub(super) fn begin_instruction(&mut self, name: &[u8]) {
         let operation = self.asm.atoms.intern(name);
         self.asm.begin_statement(self.at, operation, Content::Instruction, 0);
     }
@@ -177,7 +175,7 @@ impl Translator<'_, '_> {
         if word.is_word("pushd") {
             operands.iter_mut().for_each(|operand| operand.size = Some(4));
         }
-        if self.rewrite_for_8086(mnemonic, &mut operands)? {
+        if self.rewrite(mnemonic, &mut operands)? {
             return Ok(());
         }
         let instruction = Instruction { mnemonic, prefixes, operands: &operands, range: self.at };
@@ -270,96 +268,5 @@ impl Translator<'_, '_> {
             }
         };
         Ok(Mnemonic::named(format!("{stem}{suffix}").as_bytes()))
-    }
-
-    /// TASM and emu8086 make 8086 code of what only later chips can do, and TASM makes a far call
-    /// within its segment without a segment's address. Returns whether nothing is left to encode.
-    fn rewrite_for_8086(
-        &mut self,
-        mnemonic: Mnemonic,
-        operands: &mut [TypedOperand],
-    ) -> Attempt<bool> {
-        let is_8086 =
-            self.is_emu8086() || self.is_tasm() && self.asm.encoding.processor == Processor::I8086;
-        let name = mnemonic.name();
-        match operands {
-            [target, TypedOperand { kind: OperandKind::Immediate(count), .. }]
-                if is_8086
-                    && SHIFTS.contains(&name)
-                    && count.as_number().is_some_and(|n| (2..256).contains(&n)) =>
-            {
-                let times = std::mem::replace(&mut count.constant, 1);
-                let one = TypedOperand::new(OperandKind::Immediate(*count), target.range);
-                if matches!(target.kind, OperandKind::Memory(_)) {
-                    target.size = target.size.or(Some(if self.is_tasm() { 2 } else { 1 }));
-                }
-                let operands = &[*target, one];
-                let shift = Instruction {
-                    mnemonic,
-                    prefixes: Prefixes::default(),
-                    operands,
-                    range: self.at,
-                };
-                for _ in 1..times {
-                    if self.asm.try_instruction(&shift).is_ok() {
-                        self.begin_instruction(name.as_bytes());
-                    }
-                }
-                Ok(false)
-            }
-            [variable @ TypedOperand { kind: OperandKind::Memory(_), size: Some(4), .. }]
-                if self.is_tasm()
-                    && self.asm.encoding.processor < Processor::I386
-                    && matches!(name, "push" | "pop") =>
-            {
-                variable.size = Some(2);
-                let mut high = *variable;
-                if let OperandKind::Memory(memory) = &mut high.kind {
-                    memory.address.constant = memory.address.constant.wrapping_add(2);
-                }
-                let first = if name == "push" { high } else { std::mem::replace(variable, high) };
-                self.asm.instruction(&Instruction {
-                    mnemonic,
-                    prefixes: Prefixes::default(),
-                    operands: &[first],
-                    range: self.at,
-                });
-                self.begin_instruction(name.as_bytes());
-                Ok(false)
-            }
-            [TypedOperand { kind: OperandKind::Immediate(value), range, .. }]
-                if is_8086 && name == "push" =>
-            {
-                // `mov [bp+2], value` fills the slot that `push ax` made, and changes no flag.
-                const STORE_AT_BP_2: [u8; 3] = [0xC7, 0x46, 0x02];
-                self.generate("push ax\npush bp\nmov bp, sp", &[])?;
-                self.begin_instruction(b"mov");
-                self.asm.emit(&STORE_AT_BP_2);
-                self.asm.emit_value(*value, 2, *range);
-                self.generate("pop bp", &[]).map(|()| true)
-            }
-            [TypedOperand { kind: OperandKind::Immediate(target), distance, .. }]
-                if *distance == Some(Distance::Far)
-                    && target.anchor() == self.asm.here().anchor()
-                    && (self.is_tasm()
-                        || self.plan.is_flat()
-                        || !matches!(name, "call" | "jmp")) =>
-            {
-                (*distance, target.frame) = (None, None);
-                if name == "call" {
-                    self.generate("push cs", &[])?;
-                    self.begin_instruction(b"call");
-                }
-                Ok(false)
-            }
-            _ => Ok(false),
-        }
-    }
-
-    /// An operand of generated code.
-    pub(crate) fn made(&self, text: &str) -> Passage {
-        let mut passage = Passage::new(b"", self.at);
-        passage.push_made(text.as_bytes(), self.at);
-        passage
     }
 }

@@ -199,15 +199,11 @@ impl Translator<'_, '_> {
             let part = match word {
                 0 if size == 2 || is_address => "{}".into(),
                 1 if is_address => "seg ({})".into(),
-                _ => self.made_number(value.quantity.constant >> (16 * word)),
+                _ => hex((value.quantity.constant >> (16 * word) & 0xFFFF) as u32),
             };
             self.push_word(&part, argument, pushes)?;
         }
         Ok(())
-    }
-
-    fn made_number(&self, number: i64) -> String {
-        hex((number & 0xFFFF) as u32)
     }
 
     /// The 8086 cannot push a constant, so MASM goes through AX.

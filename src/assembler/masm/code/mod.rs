@@ -6,6 +6,7 @@ mod instruction;
 mod invoke;
 mod operands;
 mod procedures;
+mod rewrites;
 mod signature;
 
 pub(crate) use flow::OpenFlow;
@@ -34,6 +35,13 @@ impl Translator<'_, '_> {
         let outcome = self.deeper(at, |this| this.line(passage));
         self.at = at;
         outcome
+    }
+
+    /// An operand of generated code.
+    pub(crate) fn made(&self, text: &str) -> Passage {
+        let mut passage = Passage::new(b"", self.at);
+        passage.push_made(text.as_bytes(), self.at);
+        passage
     }
 
     fn fill_in<'p>(

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::float::{self, FloatFormat};
 use crate::masm::expression::{MasmType, Reading, Role, TypeClass};
-use crate::masm::text::{Keyword, LexemeKind, Scanner};
+use crate::masm::text::{Keyword, Scanner, TokenShape};
 use crate::masm::translator::{Attempt, Translator, expect_sign, refusal, unclosed_string};
 use crate::mistake::Mistake;
 use crate::quantity::Quantity;
@@ -16,12 +16,12 @@ pub(crate) enum Initialiser {
     FarPointer { address: Quantity, size: u8, range: SourceRange },
     Bytes(Rc<[u8]>),
     Blank(u64),
-    Repeated(u64, Rc<Contents>),
+    Repeated(u64, Rc<InitialiserList>),
 }
 
 /// A list of initialisers. A structure keeps one for each field, as its default.
 #[derive(Clone, Default)]
-pub(crate) struct Contents {
+pub(crate) struct InitialiserList {
     pub items: Vec<Initialiser>,
     pub size: u64,
     /// How many lists lie one inside another here.
@@ -31,7 +31,7 @@ pub(crate) struct Contents {
     leading_count: Option<u64>,
 }
 
-impl Contents {
+impl InitialiserList {
     pub fn push(&mut self, item: Initialiser) {
         let (size, has_values) = match &item {
             Initialiser::Value { size, .. } | Initialiser::FarPointer { size, .. } => {
@@ -68,8 +68,12 @@ pub(super) fn ends_item(line: &Scanner) -> bool {
 }
 
 impl Translator<'_, '_> {
-    pub(super) fn contents(&mut self, kind: MasmType, line: &mut Scanner) -> Attempt<Contents> {
-        let mut contents = Contents::default();
+    pub(super) fn contents(
+        &mut self,
+        kind: MasmType,
+        line: &mut Scanner,
+    ) -> Attempt<InitialiserList> {
+        let mut contents = InitialiserList::default();
         loop {
             self.asm.hold(size_of::<Initialiser>())?;
             self.item(kind, line, &mut contents)?;
@@ -87,7 +91,7 @@ impl Translator<'_, '_> {
         &mut self,
         kind: MasmType,
         line: &mut Scanner,
-        contents: &mut Contents,
+        contents: &mut InitialiserList,
     ) -> Attempt {
         let start = *line;
         let is_alone = self.stands_alone(line);
@@ -96,11 +100,11 @@ impl Translator<'_, '_> {
                 self.warn(line.range(), "a value is missing here, so `?` is taken", "write one");
                 Initialiser::Blank(kind.size.into())
             }
-            LexemeKind::Name if is_alone && line.bytes() == b"?" => {
+            TokenShape::Name if is_alone && line.bytes() == b"?" => {
                 line.advance();
                 Initialiser::Blank(kind.size.into())
             }
-            LexemeKind::Quoted
+            TokenShape::Quoted
                 if self.is_emu8086()
                     && let Some(end) = end_past_inner_quotes(line) =>
             {
@@ -108,11 +112,11 @@ impl Translator<'_, '_> {
                 line.resume_at(end);
                 Initialiser::Bytes(text.into())
             }
-            LexemeKind::Unclosed => return Err(unclosed_string(line).into()),
-            LexemeKind::Quoted if is_alone && self.is_text(kind, line) => {
+            TokenShape::Unclosed => return Err(unclosed_string(line).into()),
+            TokenShape::Quoted if is_alone && self.is_text(kind, line) => {
                 self.string(kind, &line.take())
             }
-            LexemeKind::Sign(b'<' | b'{') => {
+            TokenShape::Sign(b'<' | b'{') => {
                 self.deeper(self.at, |this| this.instance(kind, line))?
             }
             _ if let Some((bytes, after)) = self.real_number(kind, *line)? => {
@@ -137,7 +141,7 @@ impl Translator<'_, '_> {
         let next = line.peek();
         ends_item(&next)
             || self.is_emu8086()
-                && !matches!(next.token.kind, LexemeKind::Sign(_))
+                && !matches!(next.token.kind, TokenShape::Sign(_))
                 && next.keyword().is_none()
     }
 
@@ -161,7 +165,7 @@ impl Translator<'_, '_> {
         kind: MasmType,
         (count, start): (Reading, Scanner),
         line: &mut Scanner,
-        contents: &mut Contents,
+        contents: &mut InitialiserList,
     ) -> Attempt {
         let range = line.range_since(&start);
         let count = self.as_plain(count);
@@ -236,18 +240,18 @@ impl Translator<'_, '_> {
             FloatFormat::of_size(kind.size as usize).filter(|_| matches!(kind.size, 4 | 8 | 10));
         let as_real = || float::encode(&written, is_negative, format?);
         let bytes = match number.token.kind {
-            LexemeKind::Real if format.is_some() => as_real(),
-            LexemeKind::Number if format.is_none() || !ends_item(&number.peek()) => {
+            TokenShape::Real if format.is_some() => as_real(),
+            TokenShape::Number if format.is_none() || !ends_item(&number.peek()) => {
                 return Ok(None);
             }
-            LexemeKind::Number if is_decimal && kind.class == TypeClass::Real => as_real(),
-            LexemeKind::Number if is_decimal && kind.size == 10 => {
+            TokenShape::Number if is_decimal && kind.class == TypeClass::Real => as_real(),
+            TokenShape::Number if is_decimal && kind.size == 10 => {
                 float::packed_bcd(written.as_bytes(), is_negative).map(Vec::from)
             }
-            LexemeKind::Number if let Some(digits) = written.strip_suffix(['r', 'R']) => {
+            TokenShape::Number if let Some(digits) = written.strip_suffix(['r', 'R']) => {
                 wide_hex(digits, kind.size)
             }
-            LexemeKind::Number if kind.size == 10 && !is_negative => {
+            TokenShape::Number if kind.size == 10 && !is_negative => {
                 let Some(digits) = written.strip_suffix(['h', 'H']) else { return Ok(None) };
                 wide_hex(digits, kind.size)
             }
@@ -263,11 +267,11 @@ impl Translator<'_, '_> {
 /// In emu8086, `'press '1' now'` is one string, which ends at the last quote of the item.
 fn end_past_inner_quotes(string: &Scanner) -> Option<usize> {
     let next = string.peek();
-    if next.is_spaced() || !matches!(next.token.kind, LexemeKind::Name | LexemeKind::Number) {
+    if next.is_spaced() || !matches!(next.token.kind, TokenShape::Name | TokenShape::Number) {
         return None;
     }
     let last = next.tokens().take_while(|token| !token.is(b',')).last()?;
-    (last.token.kind == LexemeKind::Quoted && last.bytes()[0] == string.bytes()[0])
+    (last.token.kind == TokenShape::Quoted && last.bytes()[0] == string.bytes()[0])
         .then_some(last.token.end)
 }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use initialisers::Initialiser;
 pub(crate) use objects::ObjectType;
-pub(crate) use structures::{Aggregate, Field, OpenStructure};
+pub(crate) use structures::{Aggregate, AggregateField, OpenStructure};
 
 use super::expression::{MasmType, Nature, Reading, Role, TypeClass};
 use super::text::{Keyword, Scanner};

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::initialisers::{Contents, Initialiser};
-use super::{Aggregate, Field};
+use super::initialisers::{Initialiser, InitialiserList};
+use super::{Aggregate, AggregateField};
 use crate::masm::expression::{MasmType, Nature, Reading, Role, TypeClass};
 use crate::masm::text::Scanner;
 use crate::masm::translator::{Attempt, Translator, expect_name, expect_sign, refusal};
@@ -56,18 +56,23 @@ impl Translator<'_, '_> {
     }
 
     /// As a number, a field's name is how far it is shifted.
-    fn bit_field(&mut self, name: &Scanner, kind: MasmType, default: i64) -> Attempt<Field> {
+    fn bit_field(
+        &mut self,
+        name: &Scanner,
+        kind: MasmType,
+        default: i64,
+    ) -> Attempt<AggregateField> {
         let nature = Nature::of(Role::Constant, kind);
         let offset = bits(nature).0.into();
         let value = Reading { quantity: Quantity::number(i64::from(offset)), nature };
         let symbol = self.define(name, SymbolKind::Field, value)?;
-        let mut contents = Contents::default();
+        let mut contents = InitialiserList::default();
         contents.push(Initialiser::Value {
             quantity: Quantity::number(default),
             size: 4,
             range: name.range(),
         });
-        Ok(Field {
+        Ok(AggregateField {
             name: Some((self.key(name), symbol)),
             offset,
             nature,
@@ -98,7 +103,7 @@ impl Translator<'_, '_> {
 
     pub(super) fn record_value(&mut self, record: SymbolId, line: &mut Scanner) -> Attempt<i64> {
         let record = self.glossary.aggregates.get(&record).cloned().unwrap_or_default();
-        let default = |field: &Field| match field.default.items.first() {
+        let default = |field: &AggregateField| match field.default.items.first() {
             Some(Initialiser::Value { quantity, .. }) => quantity.constant,
             _ => 0,
         };

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::initialisers::{Contents, Initialiser, ends_item};
+use super::initialisers::{Initialiser, InitialiserList, ends_item};
 use crate::assembly::Binding;
 use crate::atoms::{Atom, FastMap};
 use crate::masm::expression::{MasmType, Nature, Reading, Role, TypeClass};
-use crate::masm::text::{LexemeKind, Passage, Scanner};
+use crate::masm::text::{Passage, Scanner, TokenShape};
 use crate::masm::translator::{Attempt, Setback, Translator, expect_sign, expected, refusal};
 use crate::quantity::{Quantity, SectionId};
 use crate::{DataType, Member, SymbolId, SymbolKind, advice};
@@ -19,18 +19,18 @@ const MAX_STRUCTURE_DEPTH: usize = 32;
 #[derive(Clone, Default)]
 pub(crate) struct Aggregate {
     /// Those that an initialiser has a place for, in order.
-    pub(super) slots: Vec<Field>,
+    pub(super) slots: Vec<AggregateField>,
     /// With those of nameless inner structures.
-    by_name: FastMap<Atom, Field>,
+    by_name: FastMap<Atom, AggregateField>,
     pub(super) description: Arc<DataType>,
 }
 
 #[derive(Clone)]
-pub(crate) struct Field {
+pub(crate) struct AggregateField {
     pub(super) name: Option<(Atom, SymbolId)>,
     pub(super) offset: u32,
     pub(super) nature: Nature,
-    pub(super) default: Rc<Contents>,
+    pub(super) default: Rc<InitialiserList>,
 }
 
 pub(crate) struct OpenStructure {
@@ -105,7 +105,7 @@ impl Translator<'_, '_> {
         &mut self,
         name: Option<Scanner>,
         kind: MasmType,
-        default: Contents,
+        default: InitialiserList,
     ) -> Attempt {
         let key = name.map(|name| self.key(&name));
         let Some(open) = self.structures.last() else { return Ok(()) };
@@ -117,7 +117,7 @@ impl Translator<'_, '_> {
         };
         let (first_count, count) = (default.first_count(), default.count(kind));
         let nature = Nature { first_count, count, ..Nature::of(Role::Constant, kind) };
-        let mut field = Field { name: None, offset, nature, default: Rc::new(default) };
+        let mut field = AggregateField { name: None, offset, nature, default: Rc::new(default) };
         if let (Some(name), Some(key)) = (name, key) {
             field.name = Some((key, self.define_field(&name, &field)));
         }
@@ -137,7 +137,7 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
-    fn define_field(&mut self, name: &Scanner, field: &Field) -> SymbolId {
+    fn define_field(&mut self, name: &Scanner, field: &AggregateField) -> SymbolId {
         let owner = self.structures.last().map_or(0, |open| open.symbol.index());
         let key = self.key(name);
         let key = [self.asm.atoms.bytes(key), format!(" of {owner}").as_bytes()].concat();
@@ -168,7 +168,7 @@ impl Translator<'_, '_> {
             self.asm.seek(if outer.is_union { 0 } else { outer.size });
             return self.add_inner_structure(name, kind, &aggregate);
         }
-        self.leave_structure(open.outer_section);
+        self.return_to(open.outer_section);
         for (&key, field) in &aggregate.by_name {
             let known = self.glossary.fields.entry(key).or_insert_with(|| field.clone());
             if known.name == field.name {
@@ -199,7 +199,7 @@ impl Translator<'_, '_> {
         }
     }
 
-    pub(crate) fn leave_structure(&mut self, section: Option<SectionId>) {
+    pub(crate) fn return_to(&mut self, section: Option<SectionId>) {
         match section {
             Some(section) => self.asm.enter(section),
             None => self.asm.enter_absolute(Quantity::number(0)),
@@ -213,7 +213,7 @@ impl Translator<'_, '_> {
         kind: MasmType,
         inner: &Aggregate,
     ) -> Attempt {
-        let mut default = Contents::default();
+        let mut default = InitialiserList::default();
         default.push(filled(inner, kind, vec![None; inner.slots.len()]));
         let size = default.size as u32;
         self.add_field(name, kind, default)?;
@@ -221,7 +221,10 @@ impl Translator<'_, '_> {
         let end = self.asm.here().constant as u32;
         if let (None, Some(outer)) = (name, self.structures.last_mut()) {
             let start = end.saturating_sub(size);
-            let moved = |field: &Field| Field { offset: start + field.offset, ..field.clone() };
+            let moved = |field: &AggregateField| AggregateField {
+                offset: start + field.offset,
+                ..field.clone()
+            };
             outer
                 .aggregate
                 .by_name
@@ -313,14 +316,18 @@ impl Translator<'_, '_> {
         expect_sign(line, closing)
     }
 
-    fn field_value(&mut self, field: &Field, line: &mut Scanner) -> Attempt<Contents> {
+    fn field_value(
+        &mut self,
+        field: &AggregateField,
+        line: &mut Scanner,
+    ) -> Attempt<InitialiserList> {
         let (start, kind) = (*line, field.nature.kind.unwrap_or(MasmType::BYTE));
         let is_aggregate = matches!(kind.class, TypeClass::Structure(_) | TypeClass::Record(_));
-        let mut contents = Contents::default();
+        let mut contents = InitialiserList::default();
         if matches!(line.bytes(), b"<" | b"{") && (field.nature.count > 1 || !is_aggregate) {
             let closing = if line.take().is(b'<') { b'>' } else { b'}' };
             if line.is(closing) {
-                contents = Contents::clone(&field.default);
+                contents = InitialiserList::clone(&field.default);
             } else {
                 contents = self.deeper(self.at, |this| this.contents(kind, line))?;
             }
@@ -333,16 +340,20 @@ impl Translator<'_, '_> {
             refusal(line.range_since(&start), message, "shorten it, or make the field longer")
         })?;
         // A string is filled up with blanks.
-        let mut filler = Contents::default();
-        let is_string = start.token.kind == LexemeKind::Quoted && !field.default.is_blank();
+        let mut filler = InitialiserList::default();
+        let is_string = start.token.kind == TokenShape::Quoted && !field.default.is_blank();
         filler.push(Initialiser::Bytes([if is_string { b' ' } else { 0 }].into()));
         contents.push(Initialiser::Repeated(spare, Rc::new(filler)));
         Ok(contents)
     }
 }
 
-fn filled(aggregate: &Aggregate, kind: MasmType, values: Vec<Option<Rc<Contents>>>) -> Initialiser {
-    let mut contents = Contents::default();
+fn filled(
+    aggregate: &Aggregate,
+    kind: MasmType,
+    values: Vec<Option<Rc<InitialiserList>>>,
+) -> Initialiser {
+    let mut contents = InitialiserList::default();
     for (slot, value) in aggregate.slots.iter().zip(values) {
         if let Some(gap) = u64::from(slot.offset).checked_sub(contents.size) {
             contents.push(Initialiser::Blank(gap));

@@ -1,10 +1,11 @@
 //! The `#...#` lines: devices, and a BIN's load address, registers and memory.
 
 use super::OutputKind;
+use crate::advice;
+use crate::masm::expression::is_8086_register;
 use crate::masm::text::Scanner;
 use crate::masm::translator::{Attempt, Translator, refusal};
 use crate::x86::{RegisterClass, RegisterName};
-use crate::{advice, masm::expression::is_8086_register};
 
 #[derive(Default)]
 pub(super) struct Presets {

@@ -30,7 +30,7 @@ pub(crate) fn built_in_library(path: &str) -> Option<(&'static str, &'static [u8
 
 /// What is to be made of an emu8086 source. It outlasts a pass.
 #[derive(Default)]
-pub(crate) struct Plan {
+pub(crate) struct OutputPlan {
     pub kind: OutputKind,
     /// Whether the dialect was told from the source, so that another's directives count against it.
     pub is_guessed: bool,
@@ -50,7 +50,7 @@ pub(crate) struct Plan {
     presets: directives::Presets,
 }
 
-impl Plan {
+impl OutputPlan {
     pub fn new(kind: OutputKind, is_guessed: bool) -> Self {
         Self { kind, is_guessed, origin: kind.origin(), ..Self::default() }
     }
@@ -75,8 +75,9 @@ impl Translator<'_, '_> {
     pub(crate) fn begin_emu8086(&mut self) -> Attempt {
         // It takes `pusha` and the like, though it is named for the 8086.
         self.asm.encoding.processor = Processor::I186;
-        let Plan { kind, is_guessed, origin, jumps_to_entry, entry_range, .. } = *self.plan;
-        *self.plan = Plan { origin, jumps_to_entry, entry_range, ..Plan::new(kind, is_guessed) };
+        let OutputPlan { kind, is_guessed, origin, jumps_to_entry, entry_range, .. } = *self.plan;
+        *self.plan =
+            OutputPlan { origin, jumps_to_entry, entry_range, ..OutputPlan::new(kind, is_guessed) };
         if !self.plan.is_flat() {
             return Ok(());
         }

@@ -1,6 +1,6 @@
 //! emu8086's four kinds of program, and what the machine needs to know to start and end one.
 
-use super::Plan;
+use super::OutputPlan;
 use crate::link::{link, link_flat};
 use crate::{Build, BuildError, Content, Kind, LinkFormat, Module, SourceMap};
 
@@ -53,7 +53,7 @@ impl OutputKind {
     }
 }
 
-pub(crate) fn into_build(module: Module, plan: Plan) -> Result<Build, BuildError> {
+pub(crate) fn into_build(module: Module, plan: OutputPlan) -> Result<Build, BuildError> {
     let mut build = match plan.kind {
         OutputKind::Exe => link(&[module], LinkFormat::Exe)?,
         OutputKind::Com => link_flat(module, plan.origin, Kind::Com)?,

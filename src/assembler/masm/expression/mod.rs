@@ -9,7 +9,7 @@ pub(crate) use numbers::integer;
 pub(crate) use primary::{is_8086_register, is_segment_register};
 pub(crate) use types::{MasmType, TypeClass};
 
-use super::text::{Infix, Keyword, LexemeKind, Passage, Prefix, Scanner};
+use super::text::{Infix, Keyword, Passage, Prefix, Scanner, TokenShape};
 use super::translator::{Attempt, Setback, Translator, expected, refusal};
 use crate::quantity::Quantity;
 use crate::quantity::SectionId;
@@ -235,14 +235,14 @@ impl Translator<'_, '_> {
         let is_emu8086 = self.is_emu8086();
         let infix = match (line.token.kind, line.keyword()) {
             (_, Some(Keyword::Infix(infix))) => infix,
-            (LexemeKind::Sign(b'+'), _) => Infix::Add,
-            (LexemeKind::Sign(b'-'), _) => Infix::Subtract,
-            (LexemeKind::Sign(b'*'), _) => Infix::Multiply,
-            (LexemeKind::Sign(b'/'), _) if !line.rest().starts_with(b"//") => Infix::Divide,
-            (LexemeKind::Sign(b'%'), _) if is_emu8086 => Infix::Mod,
-            (LexemeKind::Sign(b'&'), _) if is_emu8086 => Infix::And,
-            (LexemeKind::Sign(b'|'), _) if is_emu8086 => Infix::Or,
-            (LexemeKind::Sign(b'^'), _) if is_emu8086 => Infix::Xor,
+            (TokenShape::Sign(b'+'), _) => Infix::Add,
+            (TokenShape::Sign(b'-'), _) => Infix::Subtract,
+            (TokenShape::Sign(b'*'), _) => Infix::Multiply,
+            (TokenShape::Sign(b'/'), _) if !line.rest().starts_with(b"//") => Infix::Divide,
+            (TokenShape::Sign(b'%'), _) if is_emu8086 => Infix::Mod,
+            (TokenShape::Sign(b'&'), _) if is_emu8086 => Infix::And,
+            (TokenShape::Sign(b'|'), _) if is_emu8086 => Infix::Or,
+            (TokenShape::Sign(b'^'), _) if is_emu8086 => Infix::Xor,
             _ if is_emu8086 && line.eat_signs("<<") => return Some(Infix::Shl),
             _ if is_emu8086 && line.eat_signs(">>") => return Some(Infix::Shr),
             _ => return None,
@@ -273,7 +273,7 @@ impl Translator<'_, '_> {
         let is_size = matches!(start.keyword(), Some(Keyword::Size(_)));
         let is_followed = line.is(b'[') && (is_size || self.modes.is_ideal)
             || line.is_name()
-            || line.token.kind == LexemeKind::Number;
+            || line.token.kind == TokenShape::Number;
         if !is_type || !is_followed || line.keyword() == Some(Keyword::Dup) {
             return Ok(None);
         }
@@ -287,8 +287,8 @@ impl Translator<'_, '_> {
     fn prefixed(&mut self, line: &mut Scanner) -> Attempt<Reading> {
         let start = *line;
         let sign = match line.token.kind {
-            LexemeKind::Sign(b'+') => Some(Infix::Add),
-            LexemeKind::Sign(b'-') => Some(Infix::Subtract),
+            TokenShape::Sign(b'+') => Some(Infix::Add),
+            TokenShape::Sign(b'-') => Some(Infix::Subtract),
             _ => None,
         };
         let value = if let Some(sign) = sign {
@@ -323,15 +323,16 @@ impl Translator<'_, '_> {
         let next = word.peek();
         let is_ambiguous = matches!(next.bytes(), b"[" | b"+" | b"-");
         let is_name = is_ambiguous && self.nature_of(word).is_some();
-        let is_tasm_s = matches!(prefix, Prefix::Sized(_));
-        (self.starts_operand(&next) && !is_name && (self.is_tasm() || !is_tasm_s)).then_some(prefix)
+        let is_tasm_only = matches!(prefix, Prefix::Sized(_));
+        (self.starts_operand(&next) && !is_name && (self.is_tasm() || !is_tasm_only))
+            .then_some(prefix)
     }
 
     fn starts_operand(&mut self, word: &Scanner) -> bool {
         match (word.token.kind, word.keyword()) {
             (_, Some(Keyword::Infix(_) | Keyword::Dup)) => self.nature_of(word).is_some(),
-            (LexemeKind::Sign(sign), _) => b"([+-".contains(&sign),
-            (kind, _) => kind != LexemeKind::End,
+            (TokenShape::Sign(sign), _) => b"([+-".contains(&sign),
+            (kind, _) => kind != TokenShape::End,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::primary::register_reading;
 use super::{Level, MasmType, Nature, Reading, Role, TypeClass};
-use crate::masm::text::{Infix, LexemeKind, Prefix, Scanner};
+use crate::masm::text::{Infix, Prefix, Scanner, TokenShape};
 use crate::masm::translator::{Attempt, Setback, Translator};
 use crate::quantity::Anchor;
 use crate::quantity::Quantity;
@@ -241,7 +241,7 @@ impl Translator<'_, '_> {
             if line.is_at_end() || depth < 0 || depth == 0 && line.is(b',') {
                 break;
             }
-            let is_plain = line.token.kind != LexemeKind::Name || line.keyword().is_some();
+            let is_plain = line.token.kind != TokenShape::Name || line.keyword().is_some();
             is_defined &= is_plain || line.bytes() == b"$" || self.is_name_defined(line);
             line.advance();
         }

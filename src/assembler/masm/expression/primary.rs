@@ -2,7 +2,7 @@
 
 use super::{Level, MasmType, Nature, Reading, Role, TypeClass, integer, operators};
 use crate::advice;
-use crate::masm::text::{Infix, Keyword, LexemeKind, Scanner};
+use crate::masm::text::{Infix, Keyword, Scanner, TokenShape};
 use crate::masm::translator::{Attempt, Translator, expect_sign, expected, refusal};
 use crate::quantity::Quantity;
 use crate::quantity::Term;
@@ -30,7 +30,7 @@ impl Translator<'_, '_> {
             // `[bx]table` is a sum too.
             let is_joined = value.nature.is_bracketed
                 && !line.is_spaced()
-                && matches!(line.token.kind, LexemeKind::Name | LexemeKind::Number)
+                && matches!(line.token.kind, TokenShape::Name | TokenShape::Number)
                 && line.keyword().is_none();
             let right = if line.is(b'.') || line.is_name() && line.bytes().starts_with(b".") {
                 self.field(&value, line)?
@@ -83,16 +83,16 @@ impl Translator<'_, '_> {
     fn primary(&mut self, line: &mut Scanner) -> Attempt<Reading> {
         let token = *line;
         match token.token.kind {
-            LexemeKind::Name => self.name(line),
-            LexemeKind::Number => self.number(line),
-            LexemeKind::Quoted => self.characters(&line.take()),
-            LexemeKind::Sign(b'(') => {
+            TokenShape::Name => self.name(line),
+            TokenShape::Number => self.number(line),
+            TokenShape::Quoted => self.characters(&line.take()),
+            TokenShape::Sign(b'(') => {
                 line.advance();
                 let value = self.enclosed(line)?;
                 expect_sign(line, b')').map(|()| value)
             }
-            LexemeKind::Sign(b'[') => self.bracketed(line),
-            LexemeKind::Real => {
+            TokenShape::Sign(b'[') => self.bracketed(line),
+            TokenShape::Real => {
                 let fix =
                     "only `dd`, `dq` and `dt` hold fractions; the 8086 works in whole numbers";
                 Err(refusal(
@@ -101,7 +101,7 @@ impl Translator<'_, '_> {
                     fix,
                 ))
             }
-            LexemeKind::Sign(b'#') => {
+            TokenShape::Sign(b'#') => {
                 Err(expected(line, "a value", "write the number without `#`"))
             }
             _ => Err(expected(line, "a value", "write a number, a name or a register here")),
@@ -141,7 +141,7 @@ impl Translator<'_, '_> {
             line.resume_at(start.token.start + digits.len());
         }
         // emu8086 drops the blanks in `0000 1111b`.
-        while self.is_emu8086() && line.token.kind == LexemeKind::Number {
+        while self.is_emu8086() && line.token.kind == TokenShape::Number {
             digits.extend(line.take().bytes());
         }
         let value = integer(&digits, self.modes.radix, self.is_emu8086());

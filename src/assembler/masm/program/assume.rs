@@ -3,7 +3,7 @@
 use crate::SourceRange;
 use crate::masm::expression::{MasmType, Reading, is_segment_register};
 use crate::masm::text::{Keyword, Scanner};
-use crate::masm::translator::{Attempt, Translator, expect_sign, expected, refusal};
+use crate::masm::translator::{Attempt, Setback, Translator, expect_sign, expected, refusal};
 use crate::quantity::{Anchor, SectionId};
 use crate::x86::{MemoryOperand, RegisterName};
 
@@ -100,8 +100,7 @@ impl Translator<'_, '_> {
         self.asm.current_section().is_some_and(|section| self.reach(register, section).is_some())
     }
 
-    /// The frame through which a register is taken to reach a segment. As in MASM 6, CS reaches
-    /// the segment in hand without being told.
+    /// The frame through which a register is taken to reach a segment.
     fn reach(&self, register: RegisterName, section: SectionId) -> Option<Anchor> {
         let group = self.asm.group_of(section).map(Anchor::Group);
         self.assumptions
@@ -146,6 +145,7 @@ impl Translator<'_, '_> {
         let is_placed = address.frame.is_some() || Self::section_of(value).is_some();
         if register.is_none() && is_placed && !self.is_emu8086() {
             register = std::iter::once(usual).chain(PREFERRED).find(|&one| reach(one).is_some());
+            // As in MASM 6, CS reaches the segment in hand without being told.
             if register.is_none() && Self::section_of(value) == self.asm.current_section() {
                 register = Some(RegisterName::CS);
             }
@@ -163,7 +163,7 @@ impl Translator<'_, '_> {
         Ok(MemoryOperand { segment, ..MemoryOperand::new(address) })
     }
 
-    fn unreachable(&self, range: SourceRange) -> crate::masm::translator::Setback {
+    fn unreachable(&self, range: SourceRange) -> Setback {
         let message =
             format!("no segment register is known to reach `{}`", self.asm.sources.quote(range));
         refusal(

@@ -194,7 +194,7 @@ impl Translator<'_, '_> {
         let operation = self.asm.atoms.intern(b".stack");
         self.asm.begin_statement(self.at, operation, Content::Reserved, 1);
         self.asm.reserve(size);
-        self.leave_structure(outer);
+        self.return_to(outer);
         Ok(())
     }
 

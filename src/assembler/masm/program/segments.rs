@@ -2,7 +2,7 @@
 
 use crate::atoms::FastMap;
 use crate::masm::expression::{MasmType, Nature, Reading, Role};
-use crate::masm::text::{LexemeKind, Passage, Scanner};
+use crate::masm::text::{Passage, Scanner, TokenShape};
 use crate::masm::translator::{Attempt, Setback, Translator, expect_name, expected, refusal};
 use crate::omf::Combine;
 use crate::quantity::{Anchor, GroupId, Quantity, SectionId, Term};
@@ -89,7 +89,7 @@ impl Translator<'_, '_> {
         while !line.is_at_end() {
             let word = line.take();
             match word.bytes().to_ascii_lowercase().as_slice() {
-                _ if word.token.kind == LexemeKind::Quoted => {
+                _ if word.token.kind == TokenShape::Quoted => {
                     attributes.class = ::text::decode(&word.unquoted());
                 }
                 b"byte" => attributes.alignment = 1,

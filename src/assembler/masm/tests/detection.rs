@@ -74,7 +74,7 @@ fn a_bare_name_is_an_address_where_it_is_used_as_one_or_others_have_brackets() {
 }
 
 #[test]
-fn with_no_evidence_it_is_nasm_s_and_a_warning_names_the_line() {
+fn with_no_evidence_it_is_nasm_and_a_warning_names_the_line() {
     let build = build(None, "org 100h|mov ax, total|ret|total dw 5");
     assert_eq!((build.dialect, build.warnings[0].line), (Nasm, Some(2)));
     assert_contains(&build.warnings[0].to_string(), "--dialect emu8086");

@@ -1,7 +1,7 @@
 //! The arguments of macros, and the texts that the string directives work on.
 
 use super::scanner::{blank_at, quoted};
-use super::{LexemeKind, Passage, Scanner};
+use super::{Passage, Scanner, TokenShape};
 use crate::masm::translator::{Attempt, Translator, expected, refusal};
 
 impl Translator<'_, '_> {
@@ -52,7 +52,7 @@ impl Translator<'_, '_> {
                     at = line.span_since(&Scanner::new(source)).end;
                     copied = at;
                 }
-                b'\'' | b'"' if let (LexemeKind::Quoted, length) = quoted(&bytes[at..]) => {
+                b'\'' | b'"' if let (TokenShape::Quoted, length) = quoted(&bytes[at..]) => {
                     at += length;
                 }
                 _ => {

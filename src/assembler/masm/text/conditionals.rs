@@ -1,19 +1,19 @@
 //! Conditional assembly, and the directives that make an error on a condition.
 
 use super::{Keyword, Passage, Scanner, literal};
-use crate::masm::translator::{Attempt, Translator, expect_name, expect_sign, refusal};
+use crate::masm::translator::{Attempt, Setback, Translator, expect_name, expect_sign, refusal};
 use crate::mistake::Mistake;
 use crate::source::SourceRange;
 
 /// What follows `IF`, `ELSEIF` or `.ERR` in a directive's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Condition {
-    question: Question,
+    question: ConditionKind,
     wanted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Question {
+enum ConditionKind {
     NotZero,
     Defined,
     Blank,
@@ -24,21 +24,21 @@ enum Question {
 }
 
 impl Condition {
-    pub const IS_TRUE: Self = Self { question: Question::NotZero, wanted: true };
+    pub const IS_TRUE: Self = Self { question: ConditionKind::NotZero, wanted: true };
 
     pub fn named(ending: &[u8]) -> Option<Self> {
         let (question, wanted) = match ending {
-            b"" => (Question::NotZero, true),
-            b"e" => (Question::NotZero, false),
-            b"def" => (Question::Defined, true),
-            b"ndef" => (Question::Defined, false),
-            b"b" => (Question::Blank, true),
-            b"nb" => (Question::Blank, false),
-            b"idn" => (Question::Identical, true),
-            b"dif" => (Question::Identical, false),
-            b"idni" => (Question::IdenticalInAnyCase, true),
-            b"difi" => (Question::IdenticalInAnyCase, false),
-            b"1" | b"2" => (Question::Pass, true),
+            b"" => (ConditionKind::NotZero, true),
+            b"e" => (ConditionKind::NotZero, false),
+            b"def" => (ConditionKind::Defined, true),
+            b"ndef" => (ConditionKind::Defined, false),
+            b"b" => (ConditionKind::Blank, true),
+            b"nb" => (ConditionKind::Blank, false),
+            b"idn" => (ConditionKind::Identical, true),
+            b"dif" => (ConditionKind::Identical, false),
+            b"idni" => (ConditionKind::IdenticalInAnyCase, true),
+            b"difi" => (ConditionKind::IdenticalInAnyCase, false),
+            b"1" | b"2" => (ConditionKind::Pass, true),
             _ => return None,
         };
         Some(Self { question, wanted })
@@ -118,7 +118,7 @@ impl Translator<'_, '_> {
         self.conditionals.pop().map(drop).ok_or_else(|| self.without_if())
     }
 
-    fn without_if(&self) -> crate::masm::translator::Setback {
+    fn without_if(&self) -> Setback {
         let fix = "remove it; a test while the program runs is `.if` ... `.else` ... `.endif`";
         refusal(self.at, "no `if` is open here", fix)
     }
@@ -152,19 +152,19 @@ impl Translator<'_, '_> {
 
     fn holds(&mut self, condition: Condition, line: &mut Scanner) -> Attempt<bool> {
         let answer = match condition.question {
-            Question::NotZero => self.expanded_constant(&up_to_message(line))? != 0,
-            Question::Defined if line.is_at_end() => false,
-            Question::Defined => self.is_name_defined(&expect_name(line, "a name")?),
-            Question::Blank => self.compared_text(line)?.is_blank(),
-            Question::Identical | Question::IdenticalInAnyCase => {
+            ConditionKind::NotZero => self.expanded_constant(&up_to_message(line))? != 0,
+            ConditionKind::Defined if line.is_at_end() => false,
+            ConditionKind::Defined => self.is_name_defined(&expect_name(line, "a name")?),
+            ConditionKind::Blank => self.compared_text(line)?.is_blank(),
+            ConditionKind::Identical | ConditionKind::IdenticalInAnyCase => {
                 let left = self.compared_text(line)?;
                 expect_sign(line, b',')?;
                 let right = self.compared_text(line)?;
-                let ignores_case = condition.question == Question::IdenticalInAnyCase;
+                let ignores_case = condition.question == ConditionKind::IdenticalInAnyCase;
                 left.bytes() == right.bytes()
                     || ignores_case && left.bytes().eq_ignore_ascii_case(right.bytes())
             }
-            Question::Pass => true,
+            ConditionKind::Pass => true,
         };
         Ok(answer == condition.wanted)
     }

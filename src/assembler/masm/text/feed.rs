@@ -16,11 +16,11 @@ const WORK_PER_LINE: usize = 4;
 const MAX_BRACED_LINES: usize = 200;
 
 pub(crate) enum Feed {
-    File(OpenFile),
-    Block(OpenBlock),
+    File(FileFeed),
+    Block(BlockFeed),
 }
 
-pub(crate) struct OpenFile {
+pub(crate) struct FileFeed {
     id: FileId,
     bytes: Arc<[u8]>,
     next: usize,
@@ -29,7 +29,7 @@ pub(crate) struct OpenFile {
 }
 
 /// A macro's or a repeat block's lines, being read.
-pub(crate) struct OpenBlock {
+pub(crate) struct BlockFeed {
     pub lines: Rc<[Passage]>,
     pub next: usize,
     pub replacements: Replacements,
@@ -40,7 +40,7 @@ pub(crate) struct OpenBlock {
     pub conditionals: usize,
 }
 
-impl OpenFile {
+impl FileFeed {
     fn next_line(&mut self) -> Option<Passage> {
         let rest = self.bytes.get(self.next..).filter(|rest| !rest.is_empty())?;
         let length = rest.iter().position(|&byte| byte == b'\n').unwrap_or(rest.len());
@@ -124,25 +124,24 @@ fn continued_at(line: &Passage) -> Option<(usize, bool)> {
 /// Whether a line reads as more items of a list, and not as a statement of its own.
 fn is_list(line: &Passage) -> bool {
     let (first, second) = (Scanner::new(line), Scanner::new(line).peek());
-    let is_directive = |word: Scanner| word.keyword().is_some_and(Keyword::is_directive);
     let is_parameter = second.is(b':') && {
         let after = second.peek();
         matches!(after.keyword(), Some(Keyword::Size(_) | Keyword::Ptr))
             || matches!(after.keyword(), Some(Keyword::Near | Keyword::Far))
             || after.is_word("vararg")
             || after.is_word("req")
-            || after.is_name() && after.mnemonic().is_none() && !is_directive(after)
+            || after.is_name() && after.mnemonic().is_none() && !after.is_directive()
     };
-    let is_statement = is_directive(first) && second.keyword() != Some(Keyword::Ptr)
+    let is_statement = first.is_directive() && second.keyword() != Some(Keyword::Ptr)
         || first.mnemonic().is_some() && !second.is(b',')
-        || first.is_name() && (is_directive(second) || second.is(b':') || second.is(b'='));
+        || first.is_name() && (second.is_directive() || second.is(b':') || second.is(b'='));
     !first.is_at_end() && (is_parameter || first.register().is_some() || !is_statement)
 }
 
 impl Translator<'_, '_> {
     pub(crate) fn open_file(&mut self, id: FileId) -> Attempt {
         let bytes = self.asm.sources.bytes(id);
-        self.push_feed(Feed::File(OpenFile { id, bytes, next: 0, bytes_read: 0 }))
+        self.push_feed(Feed::File(FileFeed { id, bytes, next: 0, bytes_read: 0 }))
     }
 
     pub(super) fn push_feed(&mut self, feed: Feed) -> Attempt {

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::feed::OpenBlock;
+use super::feed::BlockFeed;
 use super::repeats::Rounds;
 use super::substitution::Replacements;
 use super::{Feed, Keyword, Passage, Scanner};
 use crate::SymbolId;
 use crate::assembly::Binding;
-use crate::masm::translator::{Attempt, Translator, expect_name, expected, refusal};
+use crate::masm::translator::{Attempt, Setback, Translator, expect_name, expected, refusal};
 use crate::mistake::Mistake;
 use crate::quantity::Quantity;
 use crate::{Dialect, SymbolKind};
@@ -84,13 +84,13 @@ impl Translator<'_, '_> {
         let mut inner: Vec<bool> = Vec::new();
         let mut inner_macros = 0;
         while let Some(line) = self.next_line_of_feed()? {
-            let (word, operand) = self.block_word(Scanner::new(&line));
+            let (word, place) = self.block_word(Scanner::new(&line));
             match word {
                 Some(Keyword::Endm) => match inner.pop() {
                     Some(is_macro) => inner_macros -= usize::from(is_macro),
                     None => {
                         let is_labelled = Scanner::new(&line).peek().is(b':');
-                        lines.extend(is_labelled.then(|| line.slice(0..operand.token.start - 4)));
+                        lines.extend(is_labelled.then(|| line.slice(0..place.token.start)));
                         return Ok((lines.into(), is_function));
                     }
                 },
@@ -98,7 +98,9 @@ impl Translator<'_, '_> {
                     inner.push(word == Some(Keyword::Macro));
                     inner_macros += usize::from(word == Some(Keyword::Macro));
                 }
-                Some(Keyword::Exitm) => is_function |= inner_macros == 0 && !operand.is_at_end(),
+                Some(Keyword::Exitm) => {
+                    is_function |= inner_macros == 0 && !place.peek().is_at_end()
+                }
                 _ => {}
             }
             self.asm.hold(line.footprint())?;
@@ -108,7 +110,7 @@ impl Translator<'_, '_> {
         Err(refusal(self.at, format!("this {what} is never closed"), "end it with `endm`"))
     }
 
-    /// The directive of a line that is not being assembled, and what follows it.
+    /// The directive of a line that is not being assembled, and its place.
     fn block_word<'t>(&mut self, mut line: Scanner<'t>) -> (Option<Keyword>, Scanner<'t>) {
         line.eat(b'%');
         // The name of a macro that a macro defines may be several tokens: `get&name macro`.
@@ -125,9 +127,7 @@ impl Translator<'_, '_> {
         let is_name = matches!(line.peek().keyword(), Some(Keyword::Define(_) | Keyword::Proc))
             || matches!(line.peek().keyword(), Some(Keyword::Endp | Keyword::Equ))
             || line.keyword().is_some() && self.find_macro(&line).is_some();
-        let keyword = line.keyword().filter(|_| !is_name);
-        line.token.start = line.token.end;
-        (keyword, if keyword == Some(Keyword::Endm) { line } else { line.peek() })
+        (line.keyword().filter(|_| !is_name), line)
     }
 
     /// emu8086 lets a macro be defined after its calls.
@@ -174,7 +174,7 @@ impl Translator<'_, '_> {
         let expansion = Some(self.asm.expand(shown, call));
         let (lines, conditionals) = (body.lines.clone(), self.conditionals.len());
         let rounds = Rounds::Count(0);
-        let block = OpenBlock { lines, next: 0, replacements, expansion, rounds, conditionals };
+        let block = BlockFeed { lines, next: 0, replacements, expansion, rounds, conditionals };
         self.push_feed(Feed::Block(block))
     }
 
@@ -247,7 +247,7 @@ impl Translator<'_, '_> {
         })
     }
 
-    pub(crate) fn outside_macro(&self) -> crate::masm::translator::Setback {
+    pub(crate) fn outside_macro(&self) -> Setback {
         refusal(self.at, "no macro or repeat block is open here", "remove this line")
     }
 

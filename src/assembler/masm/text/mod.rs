@@ -11,6 +11,7 @@ mod macros;
 mod passage;
 mod repeats;
 mod scanner;
+mod spellings;
 mod substitution;
 mod text_macros;
 
@@ -21,4 +22,4 @@ pub(crate) use keywords::{DataSize, Keyword};
 pub(crate) use keywords::{Infix, Language, Prefix, Repetition, Simplified};
 pub(crate) use macros::MacroBody;
 pub(crate) use passage::Passage;
-pub(crate) use scanner::{LexemeKind, Scanner};
+pub(crate) use scanner::{Scanner, TokenShape};

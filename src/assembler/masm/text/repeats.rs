@@ -1,6 +1,6 @@
 //! The repeat blocks: `REPT`, `WHILE`, `IRP` and `IRPC`, and MASM 6's names for them.
 
-use super::feed::OpenBlock;
+use super::feed::BlockFeed;
 use super::substitution::Replacements;
 use super::{Feed, Passage, Repetition, Scanner, literal};
 use crate::masm::translator::{Attempt, Translator, expect_sign};
@@ -18,7 +18,7 @@ impl Translator<'_, '_> {
         // The body is skipped even if its heading is wrong.
         let rounds = self.rounds(kind, line);
         let (lines, _) = self.collect_block("repeat block")?;
-        self.begin_round(OpenBlock {
+        self.begin_round(BlockFeed {
             lines,
             next: 0,
             replacements: Replacements::default(),
@@ -58,7 +58,7 @@ impl Translator<'_, '_> {
     }
 
     /// Reads the block again, unless its rounds are over.
-    pub(super) fn begin_round(&mut self, mut block: OpenBlock) -> Attempt {
+    pub(super) fn begin_round(&mut self, mut block: BlockFeed) -> Attempt {
         let goes_on = match &mut block.rounds {
             Rounds::Count(left) => left.checked_sub(1).map(|fewer| *left = fewer).is_some(),
             Rounds::While(condition) => {
@@ -69,6 +69,6 @@ impl Translator<'_, '_> {
                 values.pop().map(|value| block.replacements.set(name, value)).is_some()
             }
         };
-        if goes_on { self.push_feed(Feed::Block(OpenBlock { next: 0, ..block })) } else { Ok(()) }
+        if goes_on { self.push_feed(Feed::Block(BlockFeed { next: 0, ..block })) } else { Ok(()) }
     }
 }

@@ -11,7 +11,7 @@ use crate::x86::{Mnemonic, RegisterName};
 const LONGEST_WORD: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum LexemeKind {
+pub(crate) enum TokenShape {
     Name,
     Number,
     /// A number with a decimal point.
@@ -27,8 +27,8 @@ pub(crate) enum LexemeKind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Lexeme {
-    pub kind: LexemeKind,
+pub(crate) struct MasmToken {
+    pub kind: TokenShape,
     pub start: usize,
     pub end: usize,
     /// A program may use most keywords as names too, so these are still of kind `Name`.
@@ -39,7 +39,7 @@ pub(crate) struct Lexeme {
 #[derive(Clone, Copy)]
 pub(crate) struct Scanner<'t> {
     pub passage: &'t Passage,
-    pub token: Lexeme,
+    pub token: MasmToken,
     previous_end: usize,
 }
 
@@ -83,15 +83,15 @@ impl<'t> Scanner<'t> {
     }
 
     pub fn is_at_end(&self) -> bool {
-        self.token.kind == LexemeKind::End
+        self.token.kind == TokenShape::End
     }
 
     pub fn is_name(&self) -> bool {
-        self.token.kind == LexemeKind::Name
+        self.token.kind == TokenShape::Name
     }
 
     pub fn is(&self, sign: u8) -> bool {
-        self.token.kind == LexemeKind::Sign(sign)
+        self.token.kind == TokenShape::Sign(sign)
     }
 
     pub fn is_word(&self, word: &str) -> bool {
@@ -119,6 +119,10 @@ impl<'t> Scanner<'t> {
 
     pub fn keyword(&self) -> Option<Keyword> {
         self.token.keyword
+    }
+
+    pub fn is_directive(&self) -> bool {
+        self.keyword().is_some_and(Keyword::is_directive)
     }
 
     pub fn is_tasm_only(&self) -> bool {
@@ -212,7 +216,7 @@ fn in_lower_case<T>(word: &[u8], table: impl FnOnce(&[u8]) -> Option<T>) -> Opti
     table(lower)
 }
 
-fn scan(line: &[u8], mut start: usize) -> Lexeme {
+fn scan(line: &[u8], mut start: usize) -> MasmToken {
     while let length @ 1.. = blank_at(&line[start..]) {
         start += length;
     }
@@ -220,22 +224,22 @@ fn scan(line: &[u8], mut start: usize) -> Lexeme {
     let follows_operand =
         line[..start].last().is_some_and(|&last| matches!(last, b']' | b')') || is_name_byte(last));
     let (kind, length) = match rest {
-        [] | [b';', ..] => (LexemeKind::End, 0),
+        [] | [b';', ..] => (TokenShape::End, 0),
         [b'0'..=b'9', ..] => number(rest),
         [b'\'' | b'"', ..] => quoted(rest),
         [b'.', after @ ..] if !follows_operand && name_length(after) > 0 => {
-            (LexemeKind::Name, 1 + name_length(after))
+            (TokenShape::Name, 1 + name_length(after))
         }
-        _ if name_length(rest) > 0 => (LexemeKind::Name, name_length(rest)),
-        [sign, ..] if sign.is_ascii_punctuation() && *sign != b'`' => (LexemeKind::Sign(*sign), 1),
+        _ if name_length(rest) > 0 => (TokenShape::Name, name_length(rest)),
+        [sign, ..] if sign.is_ascii_punctuation() && *sign != b'`' => (TokenShape::Sign(*sign), 1),
         [_, after @ ..] => {
             let continuation = after.iter().take_while(|&&byte| byte & 0xC0 == 0x80).take(3);
-            (LexemeKind::Stray, 1 + continuation.count())
+            (TokenShape::Stray, 1 + continuation.count())
         }
     };
-    let is_name = kind == LexemeKind::Name;
+    let is_name = kind == TokenShape::Name;
     let keyword = is_name.then(|| in_lower_case(&rest[..length], Keyword::named)).flatten();
-    Lexeme { kind, start, end: start + length, keyword }
+    MasmToken { kind, start, end: start + length, keyword }
 }
 
 pub(super) fn blank_at(rest: &[u8]) -> usize {
@@ -268,29 +272,29 @@ pub(super) fn name_length(text: &[u8]) -> usize {
     }
 }
 
-fn number(text: &[u8]) -> (LexemeKind, usize) {
+fn number(text: &[u8]) -> (TokenShape, usize) {
     let digits = |from: usize| text[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
     let mut end = digits(0);
     if text.get(end) != Some(&b'.') {
-        return (LexemeKind::Number, name_length(text));
+        return (TokenShape::Number, name_length(text));
     }
     end += 1 + digits(end + 1);
     if let [b'e' | b'E', after @ ..] = &text[end..] {
         end += 1 + usize::from(matches!(after, [b'+' | b'-', ..]));
         end += digits(end);
     }
-    (LexemeKind::Real, end)
+    (TokenShape::Real, end)
 }
 
 /// The string at the start of `text`.
-pub(super) fn quoted(text: &[u8]) -> (LexemeKind, usize) {
+pub(super) fn quoted(text: &[u8]) -> (TokenShape, usize) {
     let mut end = 1;
     while let Some(distance) = text[end..].iter().position(|&byte| byte == text[0]) {
         end += distance + 1;
         if text.get(end) != Some(&text[0]) {
-            return (LexemeKind::Quoted, end);
+            return (TokenShape::Quoted, end);
         }
         end += 1;
     }
-    (LexemeKind::Unclosed, text.len())
+    (TokenShape::Unclosed, text.len())
 }
