@@ -173,6 +173,11 @@ impl<'a> Assembly<'a> {
         self.warnings.len() < MAX_MISTAKES
     }
 
+    /// Whether further errors would be dropped, and so need no advice worked out.
+    pub fn has_enough_errors(&self) -> bool {
+        self.errors.len() >= MAX_MISTAKES
+    }
+
     pub fn has_errors(&self) -> bool {
         !self.errors.is_empty()
     }

@@ -1,5 +1,5 @@
-//! What each name means. Letter case is ignored unless an option says not, and a name is global unless it is a procedure's
-//! argument or variable, one of TASM's `@@` names, or a label that several procedures have.
+//! What each name means. A name is global unless it is a procedure's argument or variable, one of
+//! TASM's `@@` names, or a label that several procedures have.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -282,6 +282,7 @@ impl Translator<'_, '_> {
         let mut macros: Vec<String> =
             self.glossary.macros.keys().map(|&key| self.asm.atoms.text(key)).collect();
         macros.sort();
+        _ = self.asm.spend(macros.len());
         let known = macros.iter().map(String::as_str).chain(super::text::Keyword::COMMON);
         advice::unknown_operation(&word.text(), word.range(), known)
     }

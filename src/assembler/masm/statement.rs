@@ -234,7 +234,7 @@ impl Translator<'_, '_> {
             }
         }
         self.doubt(&first);
-        if self.lacks_include {
+        if self.lacks_include || self.asm.has_enough_errors() {
             return Setback::Known;
         }
         let message = format!("`{}` is not an instruction, a directive or a macro", first.text());

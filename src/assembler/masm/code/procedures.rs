@@ -12,6 +12,8 @@ use crate::quantity::{Quantity, Term};
 use crate::x86::RegisterName;
 use crate::{SourceRange, SymbolId, SymbolKind};
 
+const MAX_OPEN_PROCEDURES: usize = 16;
+
 pub(crate) struct OpenProcedure {
     pub scope: u32,
     name: Passage,
@@ -44,7 +46,10 @@ impl Translator<'_, '_> {
             self.close_procedures();
             line.eat(b':');
         }
-        self.asm.check_nesting(self.procedures.len(), self.at)?;
+        // Inner procedures are rare, so this many means that none has been closed.
+        if self.procedures.len() >= MAX_OPEN_PROCEDURES {
+            self.close_procedures();
+        }
         let mut heading = Heading::default();
         let outcome = self.heading(line, &mut heading);
         let symbol =
@@ -82,6 +87,7 @@ impl Translator<'_, '_> {
     pub(crate) fn arguments_directive(&mut self, line: &mut Scanner) -> Attempt {
         let mut heading = std::mem::take(&mut self.unentered_procedure("arg")?.heading);
         let known = heading.arguments.len();
+        self.asm.spend(known)?;
         let outcome =
             if line.is_word("returns") { Ok(()) } else { self.parameters(line, &mut heading) };
         let open = self.unentered_procedure("arg")?;
@@ -225,6 +231,7 @@ impl Translator<'_, '_> {
     /// `ret` and `iret`, with the epilogue before them.
     pub(super) fn return_from_procedure(&mut self, word: Scanner, line: &mut Scanner) -> Attempt {
         let Some(open) = self.procedures.last() else { return Err(Setback::Known) };
+        self.asm.spend(open.heading.arguments.len())?;
         let is_managed = self.manages_frame(open) && !self.modes.omits_epilogue;
         let signature = &open.heading.signature;
         let pops_arguments =

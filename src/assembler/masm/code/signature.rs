@@ -132,6 +132,7 @@ impl Translator<'_, '_> {
             .cloned()
         {
             Some(signature) if self.named_type(line).is_some() => {
+                self.asm.hold(size_of_val(&signature.parameters[..]))?;
                 heading.signature = Signature::clone(&signature);
                 line.advance();
             }

@@ -266,11 +266,12 @@ impl Translator<'_, '_> {
 
 /// In emu8086, `'press '1' now'` is one string, which ends at the last quote of the item.
 fn end_past_inner_quotes(string: &Scanner) -> Option<usize> {
+    const MAX_TOKENS: usize = 40;
     let next = string.peek();
     if next.is_spaced() || !matches!(next.token.kind, TokenShape::Name | TokenShape::Number) {
         return None;
     }
-    let last = next.tokens().take_while(|token| !token.is(b',')).last()?;
+    let last = next.tokens().take(MAX_TOKENS).take_while(|token| !token.is(b',')).last()?;
     (last.token.kind == TokenShape::Quoted && last.bytes()[0] == string.bytes()[0])
         .then_some(last.token.end)
 }

@@ -14,7 +14,7 @@ pub(crate) use structures::{Aggregate, AggregateField, OpenStructure};
 use super::expression::{MasmType, Nature, Reading, Role, TypeClass};
 use super::text::{Keyword, Scanner};
 use super::translator::{Attempt, Translator, expected};
-use crate::{Content, DataType, SymbolKind};
+use crate::{Content, DataType, Member, SymbolKind};
 
 impl Translator<'_, '_> {
     /// A definition of data, whose type is given by `word`.
@@ -93,7 +93,7 @@ impl Translator<'_, '_> {
     }
 
     /// A type as the source model gives it.
-    pub(crate) fn described_type(&self, nature: Nature) -> Option<Arc<DataType>> {
+    pub(crate) fn described_type(&mut self, nature: Nature) -> Option<Arc<DataType>> {
         let kind = nature.kind.filter(|kind| !kind.is_code())?;
         let element = match kind.class {
             TypeClass::Structure(symbol) | TypeClass::Record(symbol) => {
@@ -106,9 +106,10 @@ impl Translator<'_, '_> {
                 ..DataType::scalar(kind.size, 1)
             }),
         };
-        Some(match nature.count {
-            1 => element,
-            count => Arc::new(DataType { count, ..DataType::clone(&element) }),
-        })
+        if nature.count == 1 {
+            return Some(element);
+        }
+        self.asm.hold(2 * element.fields.len() * size_of::<Member>()).ok()?;
+        Some(Arc::new(DataType { count: nature.count, ..DataType::clone(&element) }))
     }
 }

@@ -79,7 +79,7 @@ impl Translator<'_, '_> {
         });
         self.asm.enter_absolute(Quantity::number(0));
         if let Some(parent) = heading? {
-            self.inherit(&parent);
+            self.inherit(&parent)?;
         }
         if !ends_item(line) && !line.is_word("nonunique") {
             let alignment = self.alignment(line)?;
@@ -91,14 +91,16 @@ impl Translator<'_, '_> {
     }
 
     /// Starts the open structure with the fields of another.
-    fn inherit(&mut self, parent: &Scanner) {
+    fn inherit(&mut self, parent: &Scanner) -> Attempt {
         let kind = self.read_name(parent).and_then(|value| value.nature.kind);
         let fields = kind.and_then(|kind| self.glossary.aggregates.get(&kind.structure()?));
         if let (Some(kind), Some(fields), Some(open)) = (kind, fields, self.structures.last_mut()) {
             (open.aggregate, open.size) = (Aggregate::clone(fields), kind.size);
             open.members = fields.description.fields.clone();
             self.asm.seek(kind.size);
+            self.asm.hold(4 * open.members.len() * size_of::<AggregateField>())?;
         }
+        Ok(())
     }
 
     pub(crate) fn add_field(
@@ -144,8 +146,8 @@ impl Translator<'_, '_> {
         let (key, shown) = (self.asm.atoms.intern(&key), self.asm.atoms.intern(name.bytes()));
         let (symbol, offset) = (self.asm.symbol(key), Quantity::number(field.offset.into()));
         let binding = Binding::new(shown, SymbolKind::Field, offset, name.range());
-        self.asm
-            .define(symbol, Binding { data_type: self.described_type(field.nature), ..binding });
+        let data_type = self.described_type(field.nature);
+        self.asm.define(symbol, Binding { data_type, ..binding });
         symbol
     }
 
@@ -254,6 +256,9 @@ impl Translator<'_, '_> {
     }
 
     pub(crate) fn no_such_field(&self, structure: SymbolId, name: &Scanner) -> Setback {
+        if self.asm.has_enough_errors() {
+            return Setback::Known;
+        }
         let description = self.glossary.aggregates.get(&structure).map(|own| &own.description);
         let fields = description.iter().flat_map(|own| &own.fields).map(|field| &field.name);
         let fix = advice::closest(&name.text(), fields)
@@ -327,7 +332,7 @@ impl Translator<'_, '_> {
         if matches!(line.bytes(), b"<" | b"{") && (field.nature.count > 1 || !is_aggregate) {
             let closing = if line.take().is(b'<') { b'>' } else { b'}' };
             if line.is(closing) {
-                contents = InitialiserList::clone(&field.default);
+                contents.push(Initialiser::Repeated(1, field.default.clone()));
             } else {
                 contents = self.deeper(self.at, |this| this.contents(kind, line))?;
             }

@@ -91,7 +91,7 @@ impl Translator<'_, '_> {
         if OutputKind::named(name.trim().as_bytes()).is_none()
             && self.plan.presets.apply(name.trim(), value.trim()).is_none()
         {
-            let fix = "they are `#make_com#` and its kin, `#start=device.exe#`, and presets in hex: `#AX=1F00#`";
+            let fix = "they look like `#make_com#`, `#start=robot.exe#` and `#AX=1F00#`";
             self.warn(range, "this is none of emu8086's directives, and has no effect", fix);
         }
         Ok(())

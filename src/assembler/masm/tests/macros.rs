@@ -137,11 +137,12 @@ fn an_include_is_found_by_the_tail_of_its_path_or_its_short_name() {
 
 #[test]
 fn runaway_sources_are_refused() {
-    let limits = crate::Limits { work: 2_000_000, ..crate::Limits::SUBMISSION };
+    let limits = crate::Limits { work: 3_000_000, ..crate::Limits::SUBMISSION };
     for (source, cause) in [
         ("m macro\nm\nendm\nm", "nested beyond the limit"),
         ("include main.asm", "nested beyond the limit"),
         ("while 1\nendm", "units of work"),
+        (&format!("db 0{}", ",0".repeat(1 << 19)), "longer than the limit of 1 MiB"),
         ("rept 1000000000\nendm", "units of work"),
         ("db 60000 dup (60000 dup (1))", "KiB of output"),
         ("a equ <a>\ndb a", "nests deeper"),

@@ -10,8 +10,10 @@ use crate::masm::emu8086;
 use crate::masm::translator::{Attempt, Translator, refusal};
 use crate::source::{ExpansionId, FileId, SourceRange};
 
-/// Besides a unit for each byte, which takes about as long as a token does in NASM's front end.
+/// Each besides a unit for each of its bytes. A block's line is copied and searched for parameters.
 const WORK_PER_LINE: usize = 4;
+const WORK_PER_BLOCK_LINE: usize = 40;
+const MAX_LINE_BYTES: usize = 1 << 20;
 /// How far a closing brace is looked for.
 const MAX_BRACED_LINES: usize = 200;
 
@@ -170,6 +172,10 @@ impl Translator<'_, '_> {
             Some(Feed::File(file)) => {
                 let line = file.next_statement();
                 self.asm.spend(std::mem::take(&mut file.bytes_read))?;
+                if let Some(line) = line.as_ref().filter(|line| line.len() > MAX_LINE_BYTES) {
+                    let message = "this statement is longer than the limit of 1 MiB";
+                    return Err(refusal(line.range(0..1), message, "divide it into several"));
+                }
                 line
             }
             Some(Feed::Block(block)) if block.next < block.lines.len() => {
@@ -178,12 +184,13 @@ impl Translator<'_, '_> {
                 if let Some(expansion) = block.expansion {
                     line = line.within(expansion);
                 }
-                self.asm.spend(line.len())?;
+                self.asm.spend(WORK_PER_BLOCK_LINE + line.len())?;
                 Some(substitute(line, |name| block.replacements.get(name))?)
             }
             _ => None,
         };
-        self.asm.spend(line.as_ref().map_or(1, |line| WORK_PER_LINE + line.len() / 4))?;
+        self.asm
+            .spend(line.as_ref().map_or(WORK_PER_LINE, |line| WORK_PER_LINE + line.len() / 4))?;
         Ok(line)
     }
 

@@ -167,7 +167,7 @@ impl Translator<'_, '_> {
             }
             let default = parameter.default.as_ref().filter(|_| argument.is_blank());
             let argument = default.cloned().unwrap_or(argument);
-            self.hold_if_large(&argument)?;
+            self.hold_if_large(argument.footprint())?;
             replacements.set(&parameter.name, argument);
         }
         let shown = self.asm.atoms.intern(name.bytes());
@@ -179,9 +179,9 @@ impl Translator<'_, '_> {
     }
 
     /// A small argument's memory is soon given back, and the limit on nesting bounds the total.
-    fn hold_if_large(&mut self, argument: &Passage) -> Attempt {
+    pub(super) fn hold_if_large(&mut self, bytes: usize) -> Attempt {
         const SMALL_BYTES: usize = 1024;
-        Ok(self.asm.hold(argument.footprint().saturating_sub(SMALL_BYTES))?)
+        Ok(self.asm.hold(bytes.saturating_sub(SMALL_BYTES))?)
     }
 
     /// `LOCAL` among a block's first lines: each name becomes one that no other call uses.
@@ -234,8 +234,7 @@ impl Translator<'_, '_> {
                 return Ok(());
             }
         }
-        let fix =
-            format!("`goto` works in a macro, with a line `:{}`; code uses `jmp`", target.text());
+        let fix = format!("`goto` needs a line `:{}`; code uses `jmp`", target.text());
         Err(refusal(target.range(), "there is no such label in this macro", fix))
     }
 

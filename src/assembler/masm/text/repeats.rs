@@ -53,6 +53,7 @@ impl Translator<'_, '_> {
                 *value = default.clone();
             }
         }
+        self.hold_if_large(values.iter().map(Passage::footprint).sum())?;
         values.reverse();
         Ok(Rounds::Each(parameter.name, values))
     }

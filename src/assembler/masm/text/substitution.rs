@@ -53,7 +53,7 @@ pub(super) fn substitute<P: Borrow<Passage>>(
             let made = result.get_or_insert_with(|| line.slice(0..0));
             made.append(&line, copied..copied.max(at - usize::from(joins_left)));
             made.append_all(text.borrow());
-            check_length(made.len(), line.whole_range())?;
+            check_length(made.len(), line.range(at..end))?;
             copied = end + usize::from(joins_right);
         }
         at = end;
