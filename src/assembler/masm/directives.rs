@@ -103,9 +103,18 @@ impl Translator<'_, '_> {
         if keyword == Keyword::Equ {
             return Err(needs_name(&word));
         }
+        // Older TASM has `proc c name`.
+        let outer_language = self.modes.language;
+        if keyword == Keyword::Proc
+            && line.peek().keyword().is_none()
+            && line.peek().look_up(Language::named).is_none()
+        {
+            self.modes.language = self.language_before_name(line);
+        }
         let name = line.is_name().then(|| line.take());
         let is_nested = !self.structures.is_empty();
         let outcome = self.named_directive(keyword, name, word, line);
+        self.modes.language = outer_language;
         match name {
             Some(name) if !is_nested => self.check_keyword_first(&word, &name).and(outcome),
             None if self.is_masm() && !is_nested => outcome.and(Err(needs_name(&word))),

@@ -254,7 +254,12 @@ impl Translator<'_, '_> {
             self.define_in(MODULE, name, SymbolKind::Label, here);
             return Ok(());
         }
-        if self.is_masm() && !self.procedures.is_empty() && self.defined_value(name).is_some() {
+        let earlier = self.defined_value(name).and_then(|(symbol, _)| self.asm.binding(symbol));
+        let earlier = earlier.map(|binding| binding.value);
+        if self.is_tasm() && earlier == Some(here.quantity) {
+            return Ok(());
+        }
+        if self.is_masm() && !self.procedures.is_empty() && earlier.is_some() {
             let key = self.key(name);
             self.share_label(key);
         }

@@ -79,6 +79,21 @@ fn without_a_language_the_frame_is_the_programmer_s() {
 }
 
 #[test]
+fn an_ideal_procedure_s_language_may_come_before_its_name() {
+    for heading in ["proc pascal f", "proc f pascal"] {
+        assert_eq!(
+            ideal("", &format!("{heading}|arg n|ret|endp")),
+            "push bp|mov bp,sp|pop bp|ret 2"
+        );
+    }
+}
+
+#[test]
+fn a_label_may_be_repeated_at_its_own_address() {
+    assert_eq!(code(Tasm, "", "again:|again: jmp again"), "jmp 0");
+}
+
+#[test]
 fn call_pushes_arguments_for_a_language() {
     let source = "p186|call start c, ax, ds offset x|call start pascal, ax, bx";
     assert_eq!(
