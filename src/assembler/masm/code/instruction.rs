@@ -35,7 +35,7 @@ impl Translator<'_, '_> {
         match stem {
             Some((stem, _)) => Mnemonic::named(format!("{stem}b").as_bytes()),
             None if word.is_word("pushw") || word.is_word("pushd") => Mnemonic::named(b"push"),
-            None => word.mnemonic(),
+            None => word.mnemonic().or_else(|| Some(sized_loop(word)?.0)),
         }
     }
 
@@ -71,6 +71,8 @@ impl Translator<'_, '_> {
     }
 
     pub(crate) fn instruction(&mut self, line: &mut Scanner) -> Attempt {
+        let outcome = self.check_own_frame(line);
+        self.recover(outcome)?;
         self.begin_code()?;
         self.note_instruction();
         let (first, mut prefixes) = (*line, Prefixes::default());
@@ -87,6 +89,7 @@ impl Translator<'_, '_> {
         let fix = "a prefix goes before an instruction: `rep movsb`";
         let mnemonic =
             self.operation(&word).ok_or_else(|| expected(&word, "an instruction", fix))?;
+        prefixes.address_size = sized_loop(&word).map(|(_, size)| size).or(prefixes.address_size);
         match mnemonic.name() {
             "ret" | "iret" if !self.procedures.is_empty() => {
                 return self.return_from_procedure(word, line);
@@ -269,4 +272,21 @@ impl Translator<'_, '_> {
         };
         Ok(Mnemonic::named(format!("{stem}{suffix}").as_bytes()))
     }
+}
+
+/// `loopw` and `loopd` with their kin, and the size of the register that each counts in.
+fn sized_loop(word: &Scanner) -> Option<(Mnemonic, u8)> {
+    word.look_up(|name| {
+        let condition = name.strip_prefix(b"loop")?;
+        // TASM has the letter before the condition, and MASM after it.
+        let ([letter @ (b'w' | b'd'), condition @ ..] | [condition @ .., letter @ (b'w' | b'd')]) =
+            condition
+        else {
+            return None;
+        };
+        Some((
+            Mnemonic::named(&[b"loop", condition].concat())?,
+            if *letter == b'w' { 2 } else { 4 },
+        ))
+    })
 }

@@ -54,6 +54,17 @@ impl Translator<'_, '_> {
         let outcome = self.heading(line, &mut heading);
         let symbol =
             self.define(&name, SymbolKind::Procedure, self.code_address(heading.signature.is_far));
+        if self.is_masm()
+            && heading.signature.language == Language::None
+            && !heading.arguments.is_empty()
+        {
+            let fix = "name one after `proc`, or for all: `.model small, c`";
+            self.recover(Err(refusal(
+                self.at,
+                "a procedure with parameters needs a language",
+                fix,
+            )))?;
+        }
         let export = match heading.is_public {
             Some(true) => Export::Stated,
             None if self.is_masm() && !self.modes.keeps_procedures_private => Export::Implied,
@@ -117,6 +128,13 @@ impl Translator<'_, '_> {
     }
 
     fn name_total(&mut self, bytes: u32, line: &mut Scanner) -> Attempt {
+        if line.is(b'=') && !self.is_tasm() {
+            return Err(refusal(
+                line.range(),
+                "only TASM can name this size",
+                "build with `--dialect tasm`",
+            ));
+        }
         if line.eat(b'=') {
             let name = expect_name(line, "a name for the size")?;
             self.define_private(&name, SymbolKind::Assignable, Reading::number(bytes.into()));
@@ -197,6 +215,26 @@ impl Translator<'_, '_> {
     /// TASM leaves the frame to the programmer unless the procedure has a language.
     fn manages_frame(&self, open: &OpenProcedure) -> bool {
         !self.is_tasm() || open.heading.signature.language != Language::None
+    }
+
+    /// TASM gives a procedure without a language no prologue, so one that has variables and starts
+    /// by making its own frame is written for TASM. Under MASM it would get two.
+    pub(super) fn check_own_frame(&self, first: &Scanner) -> Attempt {
+        let is_doubled = |open: &OpenProcedure| {
+            let has_prologue = open.has_frame() || !open.heading.saved_registers.is_empty();
+            !open.is_entered && has_prologue && open.heading.signature.language == Language::None
+        };
+        let makes_frame =
+            first.is_word("enter") || first.is_word("push") && first.peek().is_word("bp");
+        let is_doubtful = self.is_masm() && self.plan.is_guessed && !self.modes.omits_prologue;
+        if is_doubtful && makes_frame && self.procedures.last().is_some_and(is_doubled) {
+            return Err(refusal(
+                self.at,
+                "MASM makes this procedure's frame by itself",
+                "remove this line",
+            ));
+        }
+        Ok(())
     }
 
     /// Before a procedure's first instruction, when all its variables are known, comes its prologue.

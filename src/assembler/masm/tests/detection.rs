@@ -32,6 +32,20 @@ fn tasm_s_meaning_wins_unless_the_source_shows_that_it_is_emu8086_s() {
 }
 
 #[test]
+fn a_procedure_that_makes_its_own_frame_is_tasm_s() {
+    let frame = "push bp|mov bp, sp|f endp";
+    for heading in ["f proc|local n:word", "f proc n:word", "f proc|local n:word = room"] {
+        let build = build(None, &program("", &format!("{heading}|{frame}")));
+        assert_eq!(
+            (build.dialect, disassembly(&build).as_str()),
+            (Tasm, "push bp|mov bp,sp"),
+            "{heading}"
+        );
+    }
+    assert_eq!(dialect(&program("", "f proc|local n:word|mov n, ax|f endp")), Masm);
+}
+
+#[test]
 fn the_option_wins_over_the_comment_and_the_comment_over_the_source() {
     let source = "; a program|;; Dialect: emu8086|org 100h|nop";
     assert_eq!((dialect(source), build(Nasm, source).dialect), (Emu8086, Nasm));

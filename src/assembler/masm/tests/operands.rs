@@ -117,6 +117,12 @@ fn masm_rebuilds_a_condition_that_cannot_reach_but_not_a_loop() {
 }
 
 #[test]
+fn a_loop_s_name_may_choose_its_counter() {
+    let build = build(Masm, &program("", ".386|loopw start|loopned start|loopde start"));
+    assert_eq!(image(&build), [0xE2, 0xFE, 0x67, 0xE0, 0xFB, 0x67, 0xE1, 0xF8]);
+}
+
+#[test]
 fn string_instructions_take_a_size_from_their_operands() {
     assert_eq!(code(Masm, "", "lods byte ptr cs:[si]"), "cs lodsb");
     let source = "rep movs flag, es:flag|stos table|xlat cs:[bx]|es: lodsb|repne|scasb";
