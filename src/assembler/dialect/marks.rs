@@ -21,7 +21,11 @@ pub(super) struct Marks {
     pub has_bare_directive: bool,
     stated_output: Option<OutputKind>,
     first_origin: Option<i64>,
+    /// `org 100h` before the segments, which makes a COM in emu8086 and is ignored by the others.
     has_stray_origin: bool,
+    /// MASM 6 refuses `end:`, and MASM 5 and TASM warn of it.
+    has_end_label: bool,
+    has_assume: bool,
     has_segments: bool,
     /// `segment name`, which is NASM's unless something closes it.
     has_segment_first: bool,
@@ -67,6 +71,7 @@ impl Marks {
         for (_, line) in statements(source) {
             let mut first = Scanner::new(&line);
             while first.is_name() && first.peek().is(b':') {
+                marks.has_end_label |= first.keyword() == Some(Keyword::End);
                 first = first.peek().peek();
             }
             marks.note(first, first.peek());
@@ -146,7 +151,8 @@ impl Marks {
             }
             Keyword::Segment => (self.has_segment_first, self.is_in_segment) = (true, true),
             Keyword::Startup => self.is_in_segment = true,
-            Keyword::Assume | Keyword::Proc => self.of_masm_family = true,
+            Keyword::Assume => (self.of_masm_family, self.has_assume) = (true, true),
+            Keyword::Proc => self.of_masm_family = true,
             Keyword::End => self.has_bare_directive = true,
             _ => self.of_masm_6 |= keyword.is_masm_6(),
         }
@@ -169,9 +175,8 @@ impl Marks {
     /// The dialects that are worth trying, likeliest first.
     pub fn candidates(&self) -> &'static [Dialect] {
         use Dialect::{Emu8086, Masm, Nasm, Tasm};
-        // `org 100h` before the segments makes a COM in emu8086, and is ignored by the others.
-        let shows_emu8086 =
-            self.of_emu8086 || self.has_stray_origin && self.of_masm_family && !self.of_nasm;
+        let is_lax = self.has_stray_origin || self.has_end_label && !self.has_assume;
+        let shows_emu8086 = self.of_emu8086 || is_lax && self.of_masm_family && !self.of_nasm;
         match () {
             () if self.of_tasm && !self.of_nasm => &[Tasm, Masm, Emu8086, Nasm],
             () if self.of_masm_6 && self.of_masm_family => &[Masm, Tasm, Nasm],

@@ -27,6 +27,7 @@ fn tasm_s_meaning_wins_unless_the_source_shows_that_it_is_emu8086_s() {
     };
     assert_eq!(disassembly(&build(None, &source("stack ends"))), "mov word [si],5");
     assert_eq!(disassembly(&build(None, &source("ends"))), "mov byte [si],5");
+    assert_eq!(dialect(&program("", "end: jmp end")), Emu8086);
     assert_eq!(dialect(&format!("name \"x\"|{}", program("", "nop"))), Emu8086);
     assert_eq!(build(None, &format!("org 100h|{}", program("", "nop"))).kind, Kind::Com);
 }
