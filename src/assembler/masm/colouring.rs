@@ -43,11 +43,8 @@ fn is_defined_here(name: &Scanner, starts_line: bool) -> bool {
     let is_naming = match next.keyword() {
         Some(Keyword::Size(_)) => name.mnemonic().is_none() && name.keyword().is_none(),
         Some(Keyword::Label) => next.peek().is_name(),
-        Some(keyword) => {
-            matches!(keyword, Keyword::Define(_) | Keyword::Equ | Keyword::Proc | Keyword::Macro)
-                || matches!(keyword, Keyword::Segment | Keyword::Struc | Keyword::Union)
-                || matches!(keyword, Keyword::Record | Keyword::Typedef | Keyword::Catstr)
-        }
+        Some(Keyword::Ends | Keyword::Endp | Keyword::Endm) => false,
+        Some(keyword) => keyword.takes_a_name(),
         None => next.is(b':') || next.is(b'='),
     };
     starts_line && is_naming && name.register().is_none()

@@ -19,6 +19,7 @@ mod statement;
 mod tests;
 mod text;
 mod translator;
+mod unknown;
 
 use std::path::Path;
 

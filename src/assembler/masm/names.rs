@@ -9,10 +9,8 @@ use super::data::{Aggregate, AggregateField};
 use super::expression::{Nature, Reading};
 use super::text::{MacroBody, Scanner};
 use super::translator::{Attempt, Translator, refusal};
-use crate::advice;
 use crate::assembly::Binding;
 use crate::atoms::Atom;
-use crate::mistake::Mistake;
 use crate::quantity::Quantity;
 use crate::source::SourceRange;
 use crate::{SymbolId, SymbolKind};
@@ -280,16 +278,6 @@ impl Translator<'_, '_> {
                 Err(refusal(name.range(), message, "put `@@:` where the jump should land"))
             }
         }
-    }
-
-    /// The mistake of a line that starts with no instruction, directive or macro.
-    pub(crate) fn unknown_operation(&mut self, word: &Scanner) -> Mistake {
-        let mut macros: Vec<String> =
-            self.glossary.macros.keys().map(|&key| self.asm.atoms.text(key)).collect();
-        macros.sort();
-        _ = self.asm.spend(macros.len());
-        let known = macros.iter().map(String::as_str).chain(super::text::Keyword::COMMON);
-        advice::unknown_operation(&word.text(), word.range(), known)
     }
 
     pub(crate) fn assign_number(&mut self, name: &Scanner, number: i64) -> Attempt {

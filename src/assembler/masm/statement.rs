@@ -5,9 +5,7 @@
 
 use super::expression::is_segment_register;
 use super::text::{Keyword, Passage, Scanner, TokenShape};
-use super::translator::{Attempt, Setback, Translator, expect_name, expected, refusal};
-use crate::advice;
-use crate::x86::Mnemonic;
+use super::translator::{Attempt, Translator, expect_name, expected, refusal};
 
 impl Translator<'_, '_> {
     pub(crate) fn line(&mut self, mut passage: Passage) -> Attempt {
@@ -101,30 +99,23 @@ impl Translator<'_, '_> {
         let is_free_text = matches!(first.keyword(), Some(Keyword::Ignored | Keyword::Comment))
             && !first.is_tasm_only()
             && !first.is_word("page");
+        // After an operation, the second word may be an operand that is named like a directive.
         let is_naming = match keyword {
-            Keyword::Define(_) | Keyword::Equ => !is_operation || !third.is(b','),
+            _ if !is_operation => keyword.takes_a_name(),
+            Keyword::Define(_) | Keyword::Equ => !third.is(b','),
             Keyword::Size(_) => {
                 let is_value = third.token.kind != TokenShape::Name || third.bytes() == b"?";
                 let is_operand = third.is(b'[') || third.is_at_end() || first.is_word("push");
-                !is_operation || is_value && !is_operand && !is_free_text && !self.modes.is_ideal
+                is_value && !is_operand && !is_free_text && !self.modes.is_ideal
             }
             Keyword::Label => matches!(third.token.kind, TokenShape::Name) && !is_free_text,
-            Keyword::Macro | Keyword::Proc | Keyword::Endp | Keyword::Segment | Keyword::Ends
-                if is_operation =>
-            {
+            Keyword::Macro | Keyword::Proc | Keyword::Endp | Keyword::Segment | Keyword::Ends => {
                 let is_operand =
                     self.nature_of(&second).is_some() || third.is(b',') && keyword != Keyword::Proc;
                 !is_free_text && !is_operand && !self.modes.is_ideal
             }
-            Keyword::Macro | Keyword::Proc | Keyword::Endp | Keyword::Segment | Keyword::Ends => {
-                true
-            }
-            Keyword::Struc | Keyword::Union | Keyword::Record | Keyword::Enum => !is_operation,
-            Keyword::Typedef | Keyword::Proto if !self.modes.is_ideal => true,
-            Keyword::Typedef | Keyword::Group | Keyword::Proto | Keyword::Endm => !is_operation,
-            Keyword::Catstr | Keyword::Substr | Keyword::Instr | Keyword::Sizestr => {
-                !is_operation || third.is(b'<')
-            }
+            Keyword::Typedef | Keyword::Proto => !self.modes.is_ideal,
+            Keyword::Catstr | Keyword::Substr | Keyword::Instr | Keyword::Sizestr => third.is(b'<'),
             _ => false,
         };
         (first.is_name() && is_naming).then_some(keyword)
@@ -209,69 +200,6 @@ impl Translator<'_, '_> {
         } else {
             Err(self.unknown_statement(first))
         }
-    }
-
-    fn unknown_statement(&mut self, first: Scanner) -> Setback {
-        let second = first.peek();
-        let range = first.range();
-        match first.token.kind {
-            TokenShape::Name => {}
-            TokenShape::Stray => return advice::stray_text(first.rest(), range).into(),
-            TokenShape::Number if second.is(b':') || second.is_directive() => {
-                let message =
-                    format!("`{}` cannot be a name: it starts with a digit", first.text());
-                return refusal(range, message, "start it with a letter or `_`");
-            }
-            _ if first.rest().starts_with(b"//") || first.rest().starts_with(b"/*") => {
-                return refusal(self.at, "this is not how a comment starts", "start it with `;`");
-            }
-            _ => {
-                return expected(
-                    &first,
-                    "an instruction or a directive",
-                    "start a comment with `;`",
-                );
-            }
-        }
-        self.doubt(&first);
-        if self.lacks_include || self.asm.has_enough_errors() {
-            return Setback::Known;
-        }
-        let message = format!("`{}` is not an instruction, a directive or a macro", first.text());
-        if let Some(fix) = self.library_advice(&first) {
-            return refusal(range, message, fix);
-        }
-        let key = self.key(&first);
-        if self.glossary.macros.contains_key(&key) {
-            return refusal(range, message, "move the macro's definition above its first use");
-        }
-        match self.likely_meaning(&first) {
-            Some(fix) => refusal(range, message, fix),
-            None => self.unknown_operation(&first).into(),
-        }
-    }
-
-    /// A fix for an unknown first word, where the rest of the line shows what was meant.
-    fn likely_meaning(&mut self, first: &Scanner) -> Option<String> {
-        let (name, second) = (first.text(), first.peek());
-        if second.is_at_end() && self.nature_of(first).is_some_and(|nature| nature.is_code()) {
-            return Some(format!("to run it, write `call {name}`"));
-        }
-        let is_misspelt =
-            advice::closest(&name, Mnemonic::names().chain(Keyword::COMMON)).is_some();
-        if self.is_instruction(&second) && !second.peek().is(b',')
-            || second.is_at_end() && !is_misspelt
-        {
-            return Some(format!("a label ends with a colon: `{name}:`"));
-        }
-        if second.tokens().any(|word| word.keyword() == Some(Keyword::Dup)) && !second.is_name()
-            || second.token.kind == TokenShape::Quoted && !is_misspelt
-        {
-            return Some(format!("a variable needs its size: `{name} db ...`"));
-        }
-        let is_operand = !second.is_name() || second.register().is_some() || second.peek().is(b',');
-        let directive = advice::closest(&second.text(), Keyword::COMMON).filter(|_| !is_operand)?;
-        Some(format!("did you mean `{name} {directive}`?"))
     }
 
     pub(crate) fn expect_end(&mut self, line: &Scanner) -> Attempt {

@@ -111,35 +111,26 @@ impl Translator<'_, '_> {
             self.push_argument(&argument.slice(line.span()), None, pushes)?;
             return self.deeper(self.at, |this| this.push_argument(&low.take_rest(), None, pushes));
         }
-        let value = self.whole_expression(argument)?;
-        let uses_ax = value
-            .quantity
-            .registers()
-            .any(|(own, _)| own.is_general() && (own.number == 0 || own.name() == "ah"));
-        if uses_ax && pushes.has_spoilt_ax {
+        self.push_value(argument, wanted, pushes)
+    }
+
+    fn push_value(
+        &mut self,
+        argument: &Passage,
+        wanted: Option<MasmType>,
+        pushes: &mut Pushes,
+    ) -> Attempt {
+        let (value, range) = (self.whole_expression(argument)?, argument.whole_range());
+        let is_ax = |(own, _): (RegisterName, _)| matches!(own.name(), "al" | "ah" | "ax" | "eax");
+        if pushes.has_spoilt_ax && value.quantity.registers().any(is_ax) {
             let message = "`invoke` has overwritten AX for another argument by now";
-            return Err(refusal(
-                argument.whole_range(),
-                message,
-                "pass this one in another register",
-            ));
+            return Err(refusal(range, message, "pass this one in another register"));
         }
-        let given = match value.register() {
-            Some(register) => Some(register.size().into()),
-            None => value
-                .nature
-                .kind
-                .filter(|kind| self.is_memory(&value) && !kind.is_code())
-                .map(|kind| kind.size),
-        };
+        let given = value.size().filter(|_| value.register().is_some() || self.is_memory(&value));
         let size = wanted.map(|kind| kind.size).or(given).unwrap_or(2).saturating_add(1) & !1;
         if given.is_some_and(|given| given > size) {
             let message = "this argument is larger than its parameter";
-            return Err(refusal(
-                argument.whole_range(),
-                message,
-                "pass a value of the parameter's type",
-            ));
+            return Err(refusal(range, message, "pass a value of the parameter's type"));
         }
         pushes.bytes = pushes.bytes.saturating_add(size);
         match given {
@@ -163,10 +154,7 @@ impl Translator<'_, '_> {
         size: u32,
         pushes: &mut Pushes,
     ) -> Attempt {
-        let is_byte = value
-            .register()
-            .map_or(value.nature.kind.map(|kind| kind.size), |own| Some(own.size().into()))
-            == Some(1);
+        let is_byte = value.size() == Some(1);
         let is_signed = value.nature.kind.is_some_and(|kind| kind.class == TypeClass::Signed);
         pushes.has_spoilt_ax = true;
         self.generate(

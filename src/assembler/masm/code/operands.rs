@@ -95,7 +95,7 @@ impl Translator<'_, '_> {
         takes_address: bool,
     ) -> Attempt<TypedOperand> {
         let WrittenOperand { value, range, .. } = *operand;
-        let Reading { mut quantity, nature } = value;
+        let Reading { quantity, nature } = value;
         // emu8086 reads `lea di, si` as `lea di, [si]`.
         let is_lea = mnemonic.name() == "lea";
         if is_lea && takes_address && self.is_emu8086() && value.register().is_some() {
@@ -125,19 +125,22 @@ impl Translator<'_, '_> {
                 ..TypedOperand::new(OperandKind::Memory(memory), range)
             });
         }
-        if nature.is_bracketed
-            && quantity.as_number().is_some()
-            && !quantity.is_unknown
-            && nature.kind.is_none()
-        {
+        Ok(self.immediate(mnemonic, operand))
+    }
+
+    fn immediate(&mut self, mnemonic: Mnemonic, operand: &WrittenOperand) -> TypedOperand {
+        let WrittenOperand { value, range, .. } = *operand;
+        let Reading { mut quantity, nature } = value;
+        let is_plain = quantity.as_number().is_some() && !quantity.is_unknown;
+        if nature.is_bracketed && is_plain && nature.kind.is_none() {
             self.warn_of_bracketed_constant(range, quantity.constant);
         }
-        if is_offset {
+        if nature.role == Role::Address {
             quantity.frame = quantity.frame.or_else(|| self.offset_frame(&value));
         }
         let size =
             operand.size().filter(|&size| nature.is_cast && size > 1 && mnemonic.name() == "push");
-        Ok(TypedOperand { size, ..TypedOperand::new(OperandKind::Immediate(quantity), range) })
+        TypedOperand { size, ..TypedOperand::new(OperandKind::Immediate(quantity), range) }
     }
 
     fn warn_of_bracketed_constant(&mut self, range: SourceRange, value: i64) {

@@ -83,7 +83,9 @@ impl Translator<'_, '_> {
         }
         if !ends_item(line) && !line.is_word("nonunique") {
             let alignment = self.alignment(line)?;
-            self.structures.iter_mut().rev().take(1).for_each(|open| open.alignment = alignment);
+            if let Some(open) = self.structures.last_mut() {
+                open.alignment = alignment;
+            }
         }
         line.eat(b',');
         line.eat_word("nonunique");

@@ -91,6 +91,12 @@ impl Reading {
         Self { quantity: Quantity::number(kind.size.into()), nature: Nature::of(Role::Type, kind) }
     }
 
+    /// That of a register, or of one element of a variable.
+    pub fn size(&self) -> Option<u32> {
+        let of_type = self.nature.kind.filter(|kind| !kind.is_code()).map(|kind| kind.size);
+        self.register().map(|register| register.size().into()).or(of_type)
+    }
+
     pub fn register(&self) -> Option<RegisterName> {
         self.quantity.as_register().filter(|_| self.nature.role == Role::Register)
     }

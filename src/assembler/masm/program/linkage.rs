@@ -106,11 +106,9 @@ impl Translator<'_, '_> {
             let nature = Nature { home: None, ..this.external_nature(&name, line)? };
             this.declare(&name, language, Some(nature), Export::Never)?;
             let size = nature.kind.map_or(0, |kind| kind.size).saturating_mul(nature.count);
-            this.declarations
-                .iter_mut()
-                .rev()
-                .take(1)
-                .for_each(|own| own.common = Some(Common { size, is_near }));
+            if let Some(declaration) = this.declarations.last_mut() {
+                declaration.common = Some(Common { size, is_near });
+            }
             Ok(())
         })
     }

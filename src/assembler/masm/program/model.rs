@@ -234,11 +234,11 @@ impl Translator<'_, '_> {
             return self.generate("mov ah, 4Ch\nint 21h", &[]);
         }
         let value = self.whole_expression(&code)?;
-        let is_byte = value.register().map(|register| register.size().into());
-        let is_byte = is_byte.or(value.nature.kind.map(|kind| kind.size)) == Some(1);
         match value.quantity.as_number() {
             Some(_) => self.generate("mov ax, 4C00h + low ({})\nint 21h", &[&code]),
-            None if is_byte => self.generate("mov al, {}\nmov ah, 4Ch\nint 21h", &[&code]),
+            None if value.size() == Some(1) => {
+                self.generate("mov al, {}\nmov ah, 4Ch\nint 21h", &[&code])
+            }
             None => self.generate("mov ax, {}\nmov ah, 4Ch\nint 21h", &[&code]),
         }
     }

@@ -236,6 +236,14 @@ impl Keyword {
         )
     }
 
+    /// Whether it can follow a name, and then says what that name is.
+    pub fn takes_a_name(self) -> bool {
+        use Keyword::*;
+        matches!(self, Define(_) | Size(_) | Equ | Label | Typedef | Struc | Union | Record | Enum)
+            || matches!(self, Segment | Ends | Group | Proc | Endp | Proto | Macro | Endm)
+            || matches!(self, Catstr | Substr | Instr | Sizestr)
+    }
+
     /// Whether a statement can start with it.
     pub fn is_directive(self) -> bool {
         !matches!(self, Self::Prefix(_) | Self::Infix(_) | Self::Dup | Self::Ptr)
