@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
-const GREETING: &str = include_str!("../src/cli/templates/com.asm");
+const GREETING: &str = include_str!("../src/cli/templates/nasm/com.asm");
 const GAME: &str = include_str!("../asm/main.asm");
 const WINS: &str = include_str!("../tests/scenarios/wins.toml");
 const CASES: usize = 10;

@@ -158,7 +158,7 @@ fn the_built_in_nasm_makes_a_com_and_takes_nasms_options() {
     folder
         .run(&["shell", "-c", "nasm -f bin -dCODE=9 p.asm -o q.com -l q.lst", "-c", "q"])
         .expect_code(9);
-    assert!(folder.run(&["shell", "-c", "type q.lst"]).text().contains("B8094C"));
+    assert!(folder.run(&["shell", "-c", "type q.lst"]).text().contains("B8 09 4C"));
     assert!(
         folder.run(&["shell", "-c", "nasm p -o P.ASM"]).expect_code(1).text().contains("overwrite")
     );

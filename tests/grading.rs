@@ -76,7 +76,7 @@ fn each_broken_submission_fails_alone_with_its_reason() {
             ("faults.asm", 0.0, "invalid opcode"),
             ("good.asm", 4.0, ""),
             ("loops.asm", 0.0, "emulated time"),
-            ("slow.asm", 0.0, "NASM"),
+            ("slow.asm", 0.0, "units of work"),
             ("typo.asm", 0.0, "typo.asm:2: error"),
             ("zipped", 4.0, ""),
         ],

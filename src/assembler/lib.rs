@@ -155,17 +155,6 @@ pub fn assemble(
     translate(files, source, format, options).result
 }
 
-/// Also gives the listing.
-pub fn assemble_with_listing(
-    files: &dyn Files,
-    source: &Path,
-    format: Format,
-    options: &Options,
-) -> Result<(Assembled, Vec<u8>), BuildError> {
-    let Translation { result, model, .. } = translate(files, source, format, options);
-    Ok((result?, model.listing().into_bytes()))
-}
-
 /// Builds from any set of files. Every input is read, even after one has failed.
 pub fn build_from(files: &dyn Files, request: &Request) -> Result<Build, BuildError> {
     let format = if request.inputs.len() == 1 { Format::Auto } else { Format::Object };

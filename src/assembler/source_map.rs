@@ -82,6 +82,8 @@ pub struct Segment {
     pub length: u32,
     /// The segment's value, in paragraphs from the start of the image.
     pub frame: u16,
+    /// The same, or that of its group: the one through which its labels are reached.
+    pub group_frame: u16,
     pub is_stack: bool,
 }
 

@@ -1,9 +1,12 @@
 //! `lab86 build`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
-use assembler::{Assembled, Diagnostic, Format, Kind, LinkFormat};
+use assembler::{
+    Assembled, Build, Dialect, Format, Kind, LinkFormat, Module, Options, SourceModel,
+};
 use engine::session;
 
 use super::options::BuildOptions;
@@ -18,6 +21,9 @@ pub struct Args {
     /// The .com, .exe, .img or .obj to write [default: beside the first file]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// Also write each line with its address and bytes, and the symbols; `-` is stdout
+    #[arg(long, value_name = "FILE")]
+    listing: Option<PathBuf>,
     #[command(flatten)]
     build: BuildOptions,
 }
@@ -26,38 +32,56 @@ pub fn execute(args: Args) -> Result<u8> {
     let host = Host::default();
     let (inputs, options) = (session::locate_modules(&host, &args.files)?, args.build.resolve());
     let wanted = args.output.as_deref().map(engine::extension).unwrap_or_default();
-    let link_format = match (wanted.as_str(), &args.output) {
-        ("obj", Some(output)) => return write_object(&host, &inputs, &options, output),
-        ("com", _) => LinkFormat::Com,
-        ("exe", _) => LinkFormat::Exe,
-        _ => LinkFormat::Auto,
+    let (output, bytes, models, warnings) = match args.output {
+        Some(output) if wanted == "obj" => {
+            let (module, model) = make_object(&host, &inputs, &options)?;
+            (output, module.bytes, vec![model], module.warnings)
+        }
+        output => {
+            let build = make_program(&host, &inputs, &options, &wanted)?;
+            let output = output.unwrap_or_else(|| session::output_path(&inputs[0], build.kind));
+            (output, build.image, build.map.models().to_vec(), build.warnings)
+        }
     };
-    let build = session::build(&host, &inputs, &options, link_format)?;
-    if wanted == "exe" && build.kind == Kind::Com {
-        messages::say(
-            "warning: a source without `..start` makes a .com program, whatever it is named",
-        );
-    }
-    let output = args.output.unwrap_or_else(|| session::output_path(&inputs[0], build.kind));
-    write(&host, &output, &build.image, &build.warnings)
-}
-
-fn write_object(
-    host: &Host,
-    inputs: &[PathBuf],
-    options: &assembler::Options,
-    output: &Path,
-) -> Result<u8> {
-    ensure!(inputs.len() == 1, "an .obj is made from one source, and {} were named", inputs.len());
-    match assembler::assemble(host, &inputs[0], Format::Object, options)? {
-        Assembled::Object(module) => write(host, output, &module.bytes, &module.warnings),
-        Assembled::Flat(_) => bail!("{} cannot be made into an .obj", inputs[0].display()),
-    }
-}
-
-fn write(host: &Host, output: &Path, bytes: &[u8], warnings: &[Diagnostic]) -> Result<u8> {
     warnings.iter().for_each(|warning| messages::print(&warning.to_string()));
-    signals::held_back(|| host.write(output, Contents::Program, bytes))?;
+    let listing = args.listing.as_deref().map(|path| (path, Contents::Result));
+    host.check_outputs([(output.as_path(), Contents::Program)].into_iter().chain(listing))?;
+    signals::held_back(|| {
+        host.write(&output, Contents::Program, &bytes)?;
+        let text = || models.iter().map(|model| model.listing()).collect::<Vec<_>>().join("\n");
+        listing.map_or(Ok(()), |(path, contents)| host.write(path, contents, text().as_bytes()))
+    })?;
     messages::say(&format!("wrote {} ({} bytes)", output.display(), bytes.len()));
     Ok(0)
+}
+
+/// `wanted` is the output's extension.
+fn make_program(host: &Host, inputs: &[PathBuf], options: &Options, wanted: &str) -> Result<Build> {
+    let link_format = match wanted {
+        "com" => LinkFormat::Com,
+        "exe" => LinkFormat::Exe,
+        _ => LinkFormat::Auto,
+    };
+    let build = session::build(host, inputs, options, link_format)?;
+    if wanted == "exe" && build.kind == Kind::Com {
+        let source =
+            if build.dialect == Dialect::Nasm { "without `..start`" } else { "with `org 100h`" };
+        messages::say(&format!(
+            "warning: a source {source} makes a .com program, whatever it is named"
+        ));
+    }
+    Ok(build)
+}
+
+fn make_object(
+    host: &Host,
+    inputs: &[PathBuf],
+    options: &Options,
+) -> Result<(Module, Arc<SourceModel>)> {
+    ensure!(inputs.len() == 1, "an .obj is made from one source, and {} were named", inputs.len());
+    let translation = assembler::translate(host, &inputs[0], Format::Object, options);
+    match translation.result? {
+        Assembled::Object(module) => Ok((module, translation.model)),
+        Assembled::Flat(_) => bail!("{} cannot be made into an .obj", inputs[0].display()),
+    }
 }

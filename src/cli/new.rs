@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use super::values;
 use crate::frontend::messages;
 use crate::host::{self, signals};
+use assembler::Dialect;
 
 const SCENARIO: &str = include_str!("templates/scenario.toml");
 
@@ -13,25 +15,48 @@ const SCENARIO: &str = include_str!("templates/scenario.toml");
 pub struct Args {
     /// Writes NAME.asm and NAME.toml
     name: PathBuf,
-    /// A .com program in one segment [the default]
+    /// A .com program in one segment [the default for NASM and emu8086]
     #[arg(long, group = "kind")]
     com: bool,
-    /// An .exe with code, data and stack segments
+    /// An .exe with code, data and stack segments [the default for MASM and TASM]
     #[arg(long, group = "kind")]
     exe: bool,
     /// A boot sector, which runs without DOS
     #[arg(long, group = "kind")]
     boot: bool,
+    /// The assembler to write it for
+    #[arg(long, value_name = "NAME", default_value = "nasm", ignore_case = true, value_parser = values::dialect())]
+    dialect: Dialect,
+}
+
+macro_rules! templates {
+    ($dialect:literal) => {
+        [
+            include_str!(concat!("templates/", $dialect, "/com.asm")),
+            include_str!(concat!("templates/", $dialect, "/exe.asm")),
+            include_str!(concat!("templates/", $dialect, "/boot.asm")),
+        ]
+    };
+}
+
+fn template(args: &Args) -> &'static str {
+    let [com, exe, boot] = match args.dialect {
+        Dialect::Nasm => templates!("nasm"),
+        Dialect::Masm => templates!("masm"),
+        Dialect::Tasm => templates!("tasm"),
+        Dialect::Emu8086 => templates!("emu8086"),
+    };
+    match args {
+        Args { com: true, .. } => com,
+        Args { boot: true, .. } => boot,
+        Args { exe: true, .. } | Args { dialect: Dialect::Masm | Dialect::Tasm, .. } => exe,
+        _ => com,
+    }
 }
 
 pub fn execute(args: Args) -> Result<u8> {
-    let (template, ending) = match args {
-        Args { exe: true, .. } => (include_str!("templates/exe.asm"), "expect.exit = 0"),
-        Args { boot: true, .. } => {
-            (include_str!("templates/boot.asm"), "expect.stop = \"waiting\"")
-        }
-        _ => (include_str!("templates/com.asm"), "expect.exit = 0"),
-    };
+    let template = template(&args);
+    let ending = if args.boot { "expect.stop = \"waiting\"" } else { "expect.exit = 0" };
     let name = if engine::extension(&args.name) == "asm" {
         args.name.file_stem()
     } else {

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use assembler::Dialect;
 use clap::{Args, ValueEnum};
 
 use super::values::{self, Speed};
@@ -30,6 +31,9 @@ pub struct BuildOptions {
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
+    /// The assembler that the sources were written for [default: told from each source]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = values::dialect())]
+    dialect: Option<Dialect>,
 }
 
 impl BuildOptions {
@@ -37,6 +41,7 @@ impl BuildOptions {
         assembler::Options {
             include_dirs: self.include_dirs.clone(),
             defines: self.defines.clone(),
+            dialect: self.dialect,
             ..Default::default()
         }
     }

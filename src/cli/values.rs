@@ -3,6 +3,8 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use assembler::Dialect;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use machine::calendar::DateTime;
 use machine::keys::parse_duration;
 use machine::{DEFAULT_SPEED, MAX_SPEED};
@@ -23,6 +25,11 @@ pub fn speed(text: &str) -> Result<Speed, String> {
         Ok(Ok(steps_per_ms @ 1..=MAX_SPEED)) => Ok(Speed { steps_per_ms, is_paced: true }),
         _ => Err(format!("give `max` or a number from 1 to {MAX_SPEED}")),
     }
+}
+
+pub fn dialect() -> impl TypedValueParser<Value = Dialect> {
+    PossibleValuesParser::new(Dialect::ALL.map(Dialect::name))
+        .try_map(|name| name.parse::<Dialect>())
 }
 
 pub fn count(text: &str) -> Result<u64, String> {

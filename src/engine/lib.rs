@@ -6,6 +6,7 @@ pub mod check;
 pub mod debugger;
 pub mod games;
 mod pace;
+mod register;
 pub mod scenario;
 pub mod screenshot;
 pub mod session;

@@ -62,6 +62,7 @@ impl Recording {
             ("dir", dir.into_iter().map(relative).collect::<Vec<_>>()),
             ("include", build.include_dirs.iter().map(relative).collect()),
             ("defines", build.defines.iter().map(|it| quote(it)).collect()),
+            ("dialect", build.dialect.iter().map(|it| quote(&it.to_string())).collect()),
             ("args", launch.arguments.iter().map(|it| quote(it)).collect()),
             ("stdin.from", wishes.stdin.iter().map(relative).collect()),
             ("redirect_stdout", wishes.outputs.stdout.iter().map(|_| "true".into()).collect()),

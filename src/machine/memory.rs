@@ -191,6 +191,13 @@ impl Memory {
         self.cells[address as usize] = value;
     }
 
+    /// As [`Self::poke`], wrapping within the segment.
+    pub fn poke_within_segment(&mut self, at: Far, bytes: &[u8]) {
+        for (offset, &byte) in (0..=u16::MAX).zip(bytes) {
+            self.poke(at.plus(offset).linear(), byte);
+        }
+    }
+
     pub fn poke_bytes(&mut self, address: Linear, bytes: &[u8]) {
         for (address, &byte) in (address..).zip(bytes) {
             self.poke(address, byte);

@@ -96,7 +96,9 @@ fn two_outputs_cannot_share_a_file() {
 #[test]
 fn a_report_spares_the_program_and_a_submission_but_replaces_an_earlier_report() {
     let folder = desk();
-    refuses(&folder, "test s.toml --csv p.asm", "p.asm", "is one of the inputs");
+    refuses(&folder, "test s.toml --csv p.asm", "p.asm", "is an assembly source");
+    refuses(&folder, "test s.toml --csv s.toml", "s.toml", "is one of the inputs");
+    refuses(&folder, "build p.asm --listing p.asm", "p.asm", "is one of the inputs");
     folder.write("one/p.asm", "org 100h\nret");
     folder.write("one/notes.txt", "mine");
     refuses(

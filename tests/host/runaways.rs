@@ -13,7 +13,7 @@ fn with_runaway(name: &str) -> Folder {
 /// Before their work was counted, these ran through all of their 30 million steps.
 #[test]
 fn the_work_of_services_and_built_in_commands_counts_towards_a_case() {
-    for name in ["tmpf.asm", "seekw.asm"] {
+    for name in ["tmpf.asm", "seekw.asm", "loop.bat"] {
         let folder = with_runaway(name);
         folder.write("s.toml", "max_output = 0\n[[case]]\nname = 'ends'\nexpect.exit = 0");
         let results =

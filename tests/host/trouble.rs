@@ -79,7 +79,8 @@ fn an_interrupted_grading_leaves_the_last_report_and_nothing_temporary() {
     let mut command = folder.command(&["test", "s.toml", "--csv", "marks.csv"]);
     let mut running = Running::start(command.env("TMPDIR", temporary.path()).stdout(Stdio::null()));
     std::thread::sleep(std::time::Duration::from_millis(500));
-    signal("INT", &running.0.id().to_string());
+    // As Ctrl+C, which a test that was started in the background would ignore.
+    signal("TERM", &running.0.id().to_string());
     assert_eq!(running.wait().code(), None);
     assert_eq!(
         (folder.text("marks.csv"), folder.names().len(), temporary.names().len()),

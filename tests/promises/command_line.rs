@@ -19,6 +19,11 @@ fn every_command_keeps_its_options() {
         ("games", "--export"),
         ("new", "--com --exe --boot"),
         ("completions", ""),
+        ("run", "--dialect --max-disk --max-files"),
+        ("build", "--dialect --listing"),
+        ("debug", "--dialect"),
+        ("test", "--dialect"),
+        ("new", "--dialect"),
     ] {
         let help = Folder::new().run(&[command, "--help"]).expect_code(0).text();
         assert!(help.contains(&format!("lab86 {command}")), "{help}");

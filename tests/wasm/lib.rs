@@ -12,7 +12,7 @@ use machine::{Config, KeySource, MAX_SPEED};
 
 const X_WINS: &str = "keys cX11<Enter>C21<Enter>X12<Enter>C22<Enter>X13<Enter>";
 /// A long loop with no interrupt in it, to show that chains of handlers fit a small stack.
-const COUNTER: &[u8] = b"\xBA\x28\x00\x40\xE2\xFD\x4A\x75\xFA\xCD\x20";
+const COUNTER: &str = "org 100h\n.data\nrounds dw 40\n.code\nagain: inc ax\nloop again\ndec rounds\njnz again\nint 20h";
 
 /// The instruction count and the screen after each command.
 pub fn account() -> Result<String> {
@@ -22,8 +22,8 @@ pub fn account() -> Result<String> {
         debug(&BTreeMap::new(), &game, &[X_WINS, "continue", "back instruction", "back continue"])?;
 
     let config = Config { speed: MAX_SPEED, ..Config::default() };
-    let counter = Launch { config, ..Launch::new(Target::Files(vec!["count.com".into()])) };
-    let files = BTreeMap::from([("count.com".into(), COUNTER.into())]);
+    let counter = Launch { config, ..Launch::new(Target::Files(vec!["count.asm".into()])) };
+    let files = BTreeMap::from([("count.asm".into(), COUNTER.into())]);
     Ok(played + &debug(&files, &counter, &["continue", "back over"])?)
 }
 

@@ -74,7 +74,26 @@ impl Layout {
                 }
             }
         }
+        layout.note_groups(units);
         Ok(layout)
+    }
+
+    fn note_groups(&mut self, units: &[Unit]) {
+        let mut frames = HashMap::new();
+        for unit in units {
+            for group in &unit.object.groups {
+                let frame = (self.group(&group.name).frame / 16) as u16;
+                frames.extend(
+                    group.segments.iter().map(|&index| {
+                        (unit.object.segments[index].name.to_ascii_uppercase(), frame)
+                    }),
+                );
+            }
+        }
+        for segment in &mut self.segments {
+            segment.group_frame =
+                frames.get(&segment.name.to_ascii_uppercase()).copied().unwrap_or(segment.frame);
+        }
     }
 
     /// A group with no segments, such as FLAT, starts where the image does.
@@ -118,6 +137,7 @@ impl Layout {
             start,
             length: self.size - start,
             frame: (frame / 16) as u16,
+            group_frame: (frame / 16) as u16,
             is_stack,
         });
         Ok(())

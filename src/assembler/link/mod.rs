@@ -28,10 +28,12 @@ use symbols::Symbols;
 const MAX_ERRORS: usize = 100;
 const NEAR_DATA_GROUP: &str = "DGROUP";
 const COM_ORIGIN: u16 = 0x100;
+const BOOT_ORIGIN: u16 = 0x7C00;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum LinkFormat {
-    /// A .com if the program is laid out as one and has no stack segment, else an .exe.
+    /// A .com if the program is laid out as one and has no stack segment, a boot sector if as
+    /// that, and else an .exe.
     #[default]
     Auto,
     Exe,
@@ -52,6 +54,15 @@ pub fn link(modules: &[Module], format: LinkFormat) -> Result<Build, BuildError>
         };
         if is_com {
             return Ok(flat_build(linker, &image, (COM_ORIGIN.into(), Kind::Com), main, warnings));
+        }
+        if format == LinkFormat::Auto && is_boot_sector(&image, entry) {
+            return Ok(flat_build(
+                linker,
+                &image,
+                (BOOT_ORIGIN.into(), Kind::Boot),
+                main,
+                warnings,
+            ));
         }
         // A segment that is merely named so is one that the program switches to by itself.
         if !has_stack && !segments.iter().any(|segment| segment.name.eq_ignore_ascii_case("stack"))
@@ -141,6 +152,11 @@ fn read_units(modules: &[Module]) -> Result<(Vec<Unit<'_>>, Vec<Unit<'_>>), Diag
             .with_fix("name a source or an object file"));
     }
     Ok((units, members))
+}
+
+fn is_boot_sector(image: &Image, entry: Pointer) -> bool {
+    let signature = image.bytes.get(usize::from(BOOT_ORIGIN) + 510..).and_then(<[u8]>::first_chunk);
+    entry == (0, BOOT_ORIGIN) && image.relocations.is_empty() && signature == Some(&[0x55, 0xAA])
 }
 
 fn check_com(linker: &Linker, image: &Image, entry: Pointer) -> Result<(), Diagnostic> {

@@ -1,7 +1,7 @@
 //! The class of each token of a file, for colouring.
 
 use super::SourceModel;
-use crate::source::FileId;
+use crate::source::{FileId, SourceRange};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenClass {
@@ -31,6 +31,31 @@ impl SourceModel {
     pub fn tokens(&self, file: FileId) -> &[ClassifiedToken] {
         self.tokens[file.index()]
             .get_or_init(|| (self.syntax.classify)(&self.sources.file(file).bytes))
+    }
+
+    /// The text of each token of this class that lies in a range.
+    pub(super) fn words_in(
+        &self,
+        range: SourceRange,
+        class: TokenClass,
+    ) -> impl Iterator<Item = &[u8]> {
+        let (tokens, bytes) = (self.tokens(range.file), &self.sources.file(range.file).bytes);
+        let within = tokens[tokens.partition_point(|token| token.start < range.start)..]
+            .iter()
+            .take_while(move |token| token.end <= range.end);
+        within
+            .filter(move |token| token.class == class)
+            .map(|token| &bytes[token.start as usize..token.end as usize])
+    }
+
+    /// Whether the main file has this directive, in any letter case.
+    pub fn has_directive(&self, name: &str) -> bool {
+        let whole =
+            SourceRange { file: FileId::MAIN, start: 0, end: u32::MAX, ..SourceRange::default() };
+        !self.files().is_empty()
+            && self
+                .words_in(whole, TokenClass::Directive)
+                .any(|word| word.eq_ignore_ascii_case(name.as_bytes()))
     }
 
     /// The whole of a line's text in pieces. What lies between tokens has no class.

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -52,6 +52,7 @@ pub struct Configuration {
     speed: Option<NonZeroU32>,
     include_dirs: Vec<PathBuf>,
     defines: Vec<String>,
+    dialect: Option<String>,
     check: Option<bool>,
     max_disk: Option<u64>,
     max_files: Option<u64>,
@@ -96,6 +97,12 @@ impl Configuration {
             build: assembler::Options {
                 include_dirs: self.include_dirs.iter().map(path).collect(),
                 defines: self.defines.clone(),
+                dialect: self
+                    .dialect
+                    .as_deref()
+                    .map(str::parse)
+                    .transpose()
+                    .map_err(|why| anyhow!("`dialect`: {why}"))?,
                 ..Default::default()
             },
             advice,

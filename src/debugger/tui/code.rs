@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use super::theme;
 use engine::debugger::Debugger;
-use engine::debugger::Register;
+use engine::debugger::SourceLine;
 use engine::debugger::Trigger;
 use machine::memory::{Far, Linear};
 use text::printable;
@@ -128,8 +128,10 @@ impl Listing {
         });
         let breakpoints: Vec<_> = addresses.filter_map(|&address| line_of(address)).collect();
         let row = |number| {
+            debugger.files()[file].line(number)?;
+            let pieces = debugger.coloured_line(SourceLine { file, line: number }).into_iter();
             Some(Row {
-                text: debugger.files()[file].line(number)?.into(),
+                pieces: pieces.map(|(text, class)| (text, theme::of_token(class))).collect(),
                 gutter: format!("{number:>4}"),
                 has_breakpoint: breakpoints.contains(&number),
                 is_current: current(debugger).and_then(line_of) == Some(number),
@@ -150,7 +152,10 @@ fn disassembly(debugger: &Debugger, cursor: Far, height: usize) -> Vec<Row> {
         let address = line.at.linear();
         let label = debugger.label_at(address).map(|label| format!("  {label}"));
         Row {
-            text: format!(" {:<28} ; {}{}", line.text, line.bytes, label.unwrap_or_default()),
+            pieces: vec![
+                (format!(" {:<28} ", line.text), theme::PLAIN),
+                (format!("; {}{}", line.bytes, label.unwrap_or_default()), theme::FAINT),
+            ],
             gutter: line.at.to_string(),
             has_breakpoint: debugger.breakpoints().iter().any(|point| point.is_at(address)),
             is_current: current(debugger) == Some(address),
@@ -162,7 +167,7 @@ fn disassembly(debugger: &Debugger, cursor: Far, height: usize) -> Vec<Row> {
 
 struct Row {
     gutter: String,
-    text: String,
+    pieces: Vec<(String, Style)>,
     has_breakpoint: bool,
     is_current: bool,
     is_selected: bool,
@@ -178,47 +183,27 @@ impl Row {
             ),
             Span::styled(if self.is_current { "▶" } else { " " }, theme::LABEL),
         ];
-        let text = format!("{:<1$}", expand_tabs(&self.text), left + width);
-        let mut hidden = left;
-        for (token, style) in highlight(&text) {
-            let shown: String = token.chars().skip(hidden).collect();
-            hidden = hidden.saturating_sub(token.chars().count());
+        let mut column = 0;
+        for (text, style) in
+            self.pieces.into_iter().chain([(" ".repeat(left + width), theme::PLAIN)])
+        {
+            let text = expand_tabs(&text, column);
+            let shown: String = text.chars().skip(left.saturating_sub(column)).collect();
+            column += text.chars().count();
             spans.push(Span::styled(shown, if self.is_current { theme::CURRENT } else { style }));
         }
         Line::from(spans)
     }
 }
 
-fn expand_tabs(text: &str) -> String {
+/// For text that starts in `column`.
+fn expand_tabs(text: &str, column: usize) -> String {
     let mut expanded = String::new();
     for (index, piece) in text.split('\t').take(MAX_COLUMNS).enumerate() {
         if index > 0 {
-            expanded += &" ".repeat(TAB_WIDTH - expanded.chars().count() % TAB_WIDTH);
+            expanded += &" ".repeat(TAB_WIDTH - (column + expanded.chars().count()) % TAB_WIDTH);
         }
         expanded += &printable(piece, MAX_COLUMNS);
     }
     expanded
-}
-
-/// A line of assembly in pieces, each with its colour.
-fn highlight(mut rest: &str) -> Vec<(&str, Style)> {
-    let is_in_word = |c: char| c.is_alphanumeric() || "_.%@$".contains(c);
-    let mut tokens = Vec::new();
-    while let Some(first) = rest.chars().next() {
-        let word = &rest[..rest.find(|c| !is_in_word(c)).unwrap_or(rest.len())];
-        let (length, style) = match first {
-            ';' => (rest.len(), theme::FAINT),
-            '\'' | '"' | '`' => {
-                (rest[1..].find(first).map_or(rest.len(), |end| end + 2), theme::LITERAL)
-            }
-            _ if word.is_empty() => (first.len_utf8(), theme::PLAIN),
-            '0'..='9' => (word.len(), theme::LITERAL),
-            _ if Register::named(word).is_some() => (word.len(), theme::NAME),
-            _ if rest[word.len()..].starts_with(':') => (word.len(), theme::LABEL),
-            _ => (word.len(), theme::PLAIN),
-        };
-        tokens.push((&rest[..length], style));
-        rest = &rest[length..];
-    }
-    tokens
 }

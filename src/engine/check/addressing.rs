@@ -2,6 +2,7 @@
 
 use super::finding::{Bug, Kind};
 use super::symbols::Symbols;
+use assembler::{Dialect, OperandView, SymbolKind};
 use iced_x86::{
     FlowControl, Instruction, InstructionInfoFactory, Mnemonic, OpAccess, OpKind, Register,
 };
@@ -17,6 +18,9 @@ const TAKE_DS_DX: [u8; 17] = [
     0x5B,
 ];
 
+/// The segment that `.data` opens.
+const SIMPLIFIED_DATA: &str = "_DATA";
+
 fn holds_address(symbols: &Symbols, address: Linear) -> bool {
     symbols.span(address).is_some_and(|span| span.holds_address)
 }
@@ -25,13 +29,22 @@ fn holds_address(symbols: &Symbols, address: Linear) -> bool {
 pub fn depends_on_wrong_org(symbols: &Symbols, address: Linear, instruction: &Instruction) -> bool {
     symbols.map.origin().is_some_and(|origin| origin != 0x100)
         && holds_address(symbols, address)
-        && {
-            // Programs make up for the origin by adding 100h, or by a distance that they keep in BP.
-            let statement = symbols.statement(address);
-            !["100h", "0x100", "0x0100", "256"].iter().any(|origin| statement.contains(origin))
-                && instruction.mnemonic() != Mnemonic::Sub
-                && instruction.memory_base() != Register::BP
-        }
+        // Programs make up for the origin by adding 100h, or by a distance that they keep in BP.
+        && !symbols.operands(address).any(adds_the_origin)
+        && instruction.mnemonic() != Mnemonic::Sub
+        && instruction.memory_base() != Register::BP
+}
+
+fn names_an_address(operand: OperandView) -> bool {
+    use SymbolKind::{External, Label, Procedure, Variable};
+    operand.symbols().any(|symbol| matches!(symbol.kind, Label | Variable | Procedure | External))
+}
+
+fn adds_the_origin(operand: OperandView) -> bool {
+    let constants = operand.symbols().filter(|symbol| symbol.kind == SymbolKind::Constant);
+    let mut numbers =
+        operand.numbers().map(|(value, _)| value).chain(constants.filter_map(|it| it.value));
+    names_an_address(operand) && numbers.any(|value| value == 0x100)
 }
 
 /// The instruction at `at` is about to use such an address. If it only loads it for DOS, the bug shows at the `int`.
@@ -103,12 +116,7 @@ impl UnsetDs {
                 && ((names_label && !has_immediate)
                     || self.is_pointer(memory.base())
                     || self.is_pointer(memory.index())
-                    || (names_label
-                        && symbols
-                            .statement(at)
-                            .split(['[', ']'])
-                            .nth(1)
-                            .is_some_and(|inside| symbols.map.label(inside.trim()).is_some())))
+                    || symbols.operands(at).next().is_some_and(names_an_address))
         });
         let is_dos_call =
             instruction.mnemonic() == Mnemonic::Int && instruction.immediate8() == 0x21;
@@ -149,10 +157,11 @@ impl UnsetDs {
                 .segments()
                 .iter()
                 .find(|segment| segment.name.to_ascii_lowercase().contains("data"));
-            let fix = format!(
-                "begin with `mov ax, {}` and `mov ds, ax`",
-                data.map_or("data", |segment| &segment.name)
-            );
+            let name = match data.map_or("data", |segment| &segment.name) {
+                SIMPLIFIED_DATA if symbols.dialect() != Dialect::Nasm => "@data",
+                name => name,
+            };
+            let fix = format!("begin with `mov ax, {name}` and `mov ds, ax`");
             Bug::new(
                 Kind::DsNotSet,
                 at,

@@ -2,6 +2,7 @@
 
 use super::finding::{Bug, Kind};
 use super::symbols::Symbols;
+use assembler::Dialect;
 use iced_x86::{CpuidFeature, Instruction, Mnemonic, Register};
 use machine::cpu::Cpu;
 
@@ -11,7 +12,7 @@ pub fn check<'a>(symbols: &'a Symbols, cpu: &'a Cpu) -> impl Iterator<Item = Bug
             "this instruction needs {}; an 8086 runs its bytes as something else",
             needed_chip(&instruction)?
         );
-        Some(Bug::new(Kind::Not8086, at, message, advice(&instruction)))
+        Some(Bug::new(Kind::Not8086, at, message, advice(&instruction, symbols.dialect())))
     })
 }
 
@@ -32,9 +33,12 @@ fn needed_chip(instruction: &Instruction) -> Option<&'static str> {
     }
 }
 
-fn advice(instruction: &Instruction) -> String {
+fn advice(instruction: &Instruction, dialect: Dialect) -> String {
     use Mnemonic::*;
     let instead = match instruction.mnemonic() {
+        _ if instruction.is_jcc_near() && dialect != Dialect::Nasm => {
+            "the target is too far for a short jump, so jump on the opposite condition around a `jmp`"
+        }
         _ if instruction.is_jcc_near() => {
             "the target is too far for a short jump, and with `cpu 8086` NASM jumps around a `jmp` instead"
         }
@@ -43,5 +47,13 @@ fn advice(instruction: &Instruction) -> String {
         Pusha | Popa => "push and pop the registers one by one",
         _ => "use 8086 instructions and 16-bit registers",
     };
-    format!("{instead}; put `cpu 8086` at the top of the file, and NASM will refuse the others")
+    match dialect {
+        Dialect::Nasm => format!(
+            "{instead}; put `cpu 8086` at the top of the file, and NASM will refuse the others"
+        ),
+        Dialect::Masm | Dialect::Tasm => format!(
+            "{instead}; take out any `.186`, `.286` or `.386`, and the assembler will refuse the others"
+        ),
+        Dialect::Emu8086 => instead.to_owned(),
+    }
 }

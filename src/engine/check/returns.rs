@@ -7,6 +7,7 @@ use super::calls::{CallFrame, CallStack, Entrance, Push};
 use super::finding::{Bug, Kind};
 use super::symbols::Symbols;
 use assembler::Content;
+use assembler::Dialect;
 use machine::memory::{Far, Linear};
 
 /// A push or pop this many steps before a return belongs with it.
@@ -32,6 +33,10 @@ pub struct Return {
 pub fn check(symbols: &Symbols, calls: &CallStack, this: Return) -> Option<Bug> {
     let Some(frame) = calls.frames.last().filter(|frame| frame.slot.segment == this.slot.segment)
     else {
+        // There, a `ret` with nothing pushed is a way to end.
+        if symbols.dialect() == Dialect::Emu8086 && calls.push_at(this.slot).is_none() {
+            return None;
+        }
         let bug = this.bug("has no call to return from", "end the program with `mov ax, 4C00h` and `int 21h`, and enter a routine with `call`, not `jmp`");
         // Blank memory leads to offset zero, where an .exe's first instruction happens to be.
         let takes_blank =

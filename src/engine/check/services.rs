@@ -74,7 +74,7 @@ pub fn unsupported(
 ) -> Option<Bug> {
     let in_decimal = vector.to_string();
     let lacks_its_h = matches!(vector, 10 | 13 | 15 | 16 | 19..=21 | 27 | 33)
-        && (symbols.statement(at).split_whitespace().last() == Some(&in_decimal)
+        && (symbols.has_decimal(at, vector)
             || matches!(vector, 10 | 21) && !exists_elsewhere(vector, ah));
     let bug = |fix: String| {
         Bug::new(
@@ -100,10 +100,8 @@ pub fn unsupported(
 /// INT 10h is about to set a mode or a cursor, as AH=00h and 01h do, for a line that says `int 16`.
 pub fn meant_the_keyboard(symbols: &Symbols, cpu: &Cpu, at: Linear) -> Option<Bug> {
     let sets_a_usual_mode = matches!(cpu.regs.ax(), 0x03..=0x06 | 0x0D..=0x13);
-    (!sets_a_usual_mode && symbols.statement(at).split_whitespace().last() == Some("16")).then(
-        || {
-            let message = "`int 16` is INT 10h, the screen, which has no call that reads a key";
-            Bug::new(Kind::UnsupportedService, at, message, "`int 16` is decimal: write `int 16h`")
-        },
-    )
+    (!sets_a_usual_mode && symbols.has_decimal(at, 16)).then(|| {
+        let message = "`int 16` is INT 10h, the screen, which has no call that reads a key";
+        Bug::new(Kind::UnsupportedService, at, message, "`int 16` is decimal: write `int 16h`")
+    })
 }

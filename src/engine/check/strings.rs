@@ -95,7 +95,7 @@ impl Printing<'_> {
         let has_words = |range| bytes(range).filter(u8::is_ascii_alphabetic).nth(1).is_some();
         let last = cpu.memory.peek(start - 1);
         let ends_in_zero = last == 0
-            && symbols.statement(start - 1).contains(['\'', '"', '`'])
+            && symbols.has_string(start - 1)
             && !loaded.is_changed(symbols, cpu, start - 1..start);
         let is_binary = bytes(printed.clone()).any(|byte| byte <= 6);
         let goes_on = matches!(last, b' ' | b',')
@@ -111,23 +111,18 @@ impl Printing<'_> {
             {
                 false
             }
-            _ => last == 0 || !goes_on || self.used.contains(&label.name.to_ascii_lowercase()),
+            _ => last == 0 || !goes_on || self.used.contains(&label.name),
         }
     }
 }
 
-/// The words of the lines of code that take an address.
+/// What the instructions that take an address name.
 fn names_used(symbols: &Symbols) -> BTreeSet<String> {
     let code = symbols
         .map
         .spans()
         .iter()
         .filter(|span| span.content == Content::Instruction && span.holds_address);
-    let words = |statement: String| {
-        statement
-            .split(|c: char| !c.is_alphanumeric() && !"_.$@".contains(c))
-            .map(str::to_owned)
-            .collect::<Vec<_>>()
-    };
-    code.flat_map(|span| words(symbols.statement(symbols.base + span.start))).collect()
+    let operands = code.flat_map(|span| symbols.operands(symbols.base + span.start));
+    operands.flat_map(|operand| operand.symbols()).map(|symbol| symbol.name.clone()).collect()
 }

@@ -1,7 +1,8 @@
 //! A program's source map, placed where the program is in memory.
 
-use assembler::{Content, SourceMap, Span};
+use assembler::{Content, Dialect, OperandView, SourceMap, Span, StatementView};
 use iced_x86::Instruction;
+use machine::cpu::describe::Notation;
 use machine::cpu::{Cpu, Model, decode};
 use machine::memory::{Far, Linear};
 use std::sync::Arc;
@@ -55,10 +56,34 @@ impl Symbols {
         Some(Location { file: self.map.file_of(span).name.clone(), line: span.line, text })
     }
 
-    /// The source line without its comment, in lower case.
-    pub fn statement(&self, address: Linear) -> String {
-        let text = self.span(address).map_or("", |span| self.map.text_of(span));
-        text.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
+    /// A program without source is described in NASM's words.
+    pub fn dialect(&self) -> Dialect {
+        self.map.dialect().unwrap_or_default()
+    }
+
+    pub fn notation(&self) -> Notation {
+        if self.dialect() == Dialect::Nasm { Notation::Nasm } else { Notation::Masm }
+    }
+
+    /// What the assembler saw in the statement that made the byte at `address`.
+    pub fn statement(&self, address: Linear) -> Option<StatementView<'_>> {
+        self.map.statement(self.span(address)?)
+    }
+
+    pub fn operands(&self, address: Linear) -> impl Iterator<Item = OperandView<'_>> {
+        self.statement(address).into_iter().flat_map(|statement| statement.operands())
+    }
+
+    /// Whether that statement has something in quotes.
+    pub fn has_string(&self, address: Linear) -> bool {
+        self.operands(address).any(|operand| operand.has_string())
+    }
+
+    /// Whether that statement has this number, written in decimal.
+    pub fn has_decimal(&self, address: Linear, number: u8) -> bool {
+        self.operands(address)
+            .flat_map(|operand| operand.numbers())
+            .any(|it| it == (number.into(), true))
     }
 
     /// The label that stands exactly at `address`.

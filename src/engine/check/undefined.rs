@@ -6,7 +6,7 @@
 
 use super::finding::{Bug, Kind};
 use super::symbols::Symbols;
-use assembler::Content;
+use assembler::{Content, Dialect, Span};
 use iced_x86::{
     FlowControl, Instruction, InstructionInfoFactory, Mnemonic as N, OpAccess, OpKind, Register,
 };
@@ -43,7 +43,11 @@ pub struct Undefined {
 impl Undefined {
     pub fn new(symbols: &Symbols, stack: Range<Linear>) -> Self {
         let mut unwritten = vec![false; symbols.map.size() as usize];
-        for span in symbols.map.spans().iter().filter(|span| span.content == Content::Reserved) {
+        // In emu8086, `?` is zero.
+        let is_unset = |span: &&Span| {
+            span.content == Content::Reserved && symbols.dialect() != Dialect::Emu8086
+        };
+        for span in symbols.map.spans().iter().filter(is_unset) {
             for offset in
                 (span.start..span.end()).filter(|offset| !stack.contains(&(symbols.base + offset)))
             {

@@ -5,7 +5,7 @@
 
 use super::finding::{Bug, Kind};
 use super::symbols::Symbols;
-use assembler::{Content, Span};
+use assembler::{Content, Dialect, Span};
 use iced_x86::{Code, FlowControl, Instruction};
 use machine::cpu::{Cpu, decode};
 use machine::memory::{Far, Linear};
@@ -96,8 +96,11 @@ impl Wandering {
             .name(address)
             .map_or("this data".to_owned(), |name| format!("the data at `{name}`"));
         let fix = match () {
-            _ if jump.is_some() => {
+            _ if jump.is_some() && symbols.dialect() == Dialect::Nasm => {
                 "jump to a label on code; to jump through a variable, put it in brackets"
+            }
+            _ if jump.is_some() => {
+                "jump to a label on code, or through a variable that holds one's offset"
             }
             _ if previous.is_none() => "put the data after the code, or begin with a `jmp` over it",
             _ => ENDING,
@@ -129,11 +132,10 @@ fn is_spelled_out(
     stretch: &Range<Linear>,
     jumped_to: bool,
 ) -> bool {
-    let statement = symbols.statement(stretch.start);
-    if statement.contains("incbin") && jumped_to {
+    if jumped_to && symbols.statement(stretch.start).is_some_and(|it| it.operation() == "incbin") {
         return true;
     }
-    let is_text = statement.contains(['\'', '"', '`']);
+    let is_text = symbols.has_string(stretch.start);
     let first = cpu.memory.peek(stretch.start);
     if span.content == Content::Reserved || is_text || first == 0 {
         return false;

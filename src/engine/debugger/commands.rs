@@ -6,9 +6,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::Debugger;
 use super::breakpoints::{Breakpoint, Trigger, WatchedAccess};
-use super::expression::{self, Expression};
+use super::expression::Expression;
 use super::history::Change;
 use super::motion::{Direction, Goal, Stride};
+use super::parser;
 use machine::keys::Script;
 use machine::memory::{Far, Linear};
 
@@ -96,7 +97,7 @@ impl Debugger {
         let breakpoint = match split_word(place) {
             (word, service) if word.eq_ignore_ascii_case("int") => {
                 let (vector, registers) = split_word(service);
-                let vector = expression::number(vector).and_then(|it| u8::try_from(it).ok());
+                let vector = parser::number(vector).and_then(|it| u8::try_from(it).ok());
                 let vector = vector.context("write a service as `int 21h` or `int 21h ah=09h`")?;
                 let name = format!("int {vector:02X}h {registers}");
                 let conditions = registers.split_whitespace().map(|test| self.parse(test));

@@ -6,9 +6,9 @@
 //! At one step the machine can be before or after taking an interrupt. The debugger stops only where
 //! it is *settled*: after that, with an instruction or a service about to run.
 
-use super::place::Register;
 use super::probes::Arrival;
 use crate::check::CallFrame;
+use crate::register::Register;
 use crate::session::{Progress, Session};
 use machine::dos::{Dos, JournalDrive};
 use machine::keys::Script;

@@ -155,7 +155,7 @@ impl Debugger {
 
     /// The instructions from `at` on, without end.
     pub fn disassemble(&self, mut at: Far) -> impl Iterator<Item = Disassembled> {
-        let (cpu, mut disassembler) = (self.cpu(), Disassembler::new());
+        let (cpu, mut disassembler) = (self.cpu(), Disassembler::new(self.symbols.notation()));
         std::iter::repeat_with(move || {
             let instruction = decode::at(&cpu.memory, at, cpu.model);
             let length = instruction.len().max(1);

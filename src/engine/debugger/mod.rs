@@ -13,18 +13,20 @@ mod forward;
 mod history;
 mod inspect;
 mod motion;
+mod parser;
 mod place;
 mod probes;
 #[cfg(test)]
 mod tests;
 mod view;
 
+pub use crate::register::{FLAGS, Register};
 pub use breakpoints::{Breakpoint, Trigger, WatchedAccess};
 pub use commands::{HELP, split_word};
-pub use expression::number;
 pub use inspect::{Activation, Disassembled};
 pub use motion::{Direction, Goal, Halt, Stride};
-pub use place::{Block, FLAGS, Place, Register};
+pub use parser::number;
+pub use place::{Block, Place};
 pub use view::SourceLine;
 
 use anyhow::{Result, ensure};
@@ -112,7 +114,7 @@ impl Debugger {
     }
 
     fn parse(&self, text: &str) -> Result<Expression> {
-        Expression::parse(text, &self.symbols)
+        parser::parse(text, &self.symbols)
     }
 
     pub fn place(&self, text: &str) -> Result<Place> {
@@ -248,8 +250,7 @@ impl Debugger {
                 Ok(())
             }
             Place::Memory(block) => {
-                let bytes =
-                    expression::encode(values, block.element, &self.symbols, &self.scope())?;
+                let bytes = parser::encode(values, block.element, &self.symbols, &self.scope())?;
                 self.write_memory(block.at.linear(), bytes)
             }
         }

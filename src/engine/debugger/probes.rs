@@ -3,8 +3,8 @@
 use iced_x86::{FlowControl, Instruction};
 
 use super::motion::Grain;
-use super::place::Register;
 use crate::check::Symbols;
+use crate::register::Register;
 use machine::bios::rom::Entry;
 use machine::cpu::{Cpu, Interest, Observer, Verdict};
 use machine::memory::{Far, Linear, Touch};

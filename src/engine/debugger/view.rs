@@ -1,13 +1,14 @@
 //! The plain facts that a face draws: the source, registers, memory, breakpoints and what has changed.
 
 use anyhow::Result;
-use assembler::SourceFile;
+use assembler::{SourceFile, TokenClass};
 use machine::cpu::Reg;
 use machine::memory::{Far, Linear};
 
 use super::Debugger;
 use super::breakpoints::Breakpoint;
-use super::place::{Block, Place, Register, far_address};
+use super::place::{Block, Place, far_address};
+use crate::register::Register;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SourceLine {
@@ -34,6 +35,14 @@ impl Debugger {
     /// The line that made the byte at `address`.
     pub fn line_at(&self, address: Linear) -> Option<SourceLine> {
         self.symbols.span(address).map(|span| SourceLine { file: span.file, line: span.line })
+    }
+
+    /// A line's text in pieces, each with its class if the assembler gave it one.
+    pub fn coloured_line(
+        &self,
+        SourceLine { file, line }: SourceLine,
+    ) -> Vec<(String, Option<TokenClass>)> {
+        self.symbols.map.coloured_line(file, line)
     }
 
     pub fn label_at(&self, address: Linear) -> Option<&str> {

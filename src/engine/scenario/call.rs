@@ -37,32 +37,21 @@ impl Caller {
         cpu.regs.set_es(addresses.data_segment());
         cpu.regs.set_cs_ip(routine);
         for (register, value) in &call.registers {
-            register.set(cpu, addresses.value(value, register.is_segment())?);
+            register.write(cpu, addresses.value(value, register.is_segment())?);
         }
         for (place, values) in &call.memory {
             let (at, bytes) = addresses.bytes(place, values)?;
-            poke(cpu, at, &bytes);
+            cpu.memory.poke_within_segment(at, &bytes);
         }
         for value in &call.stack {
-            push(cpu, addresses.value(value, false)? as u16);
+            cpu.poke_onto_stack(addresses.value(value, false)? as u16);
         }
         let caller = Self { before: cpu.regs, return_to: Far::new(routine.segment, RETURN_OFFSET) };
         if call.is_far {
-            push(cpu, routine.segment);
+            cpu.poke_onto_stack(routine.segment);
         }
-        push(cpu, RETURN_OFFSET);
+        cpu.poke_onto_stack(RETURN_OFFSET);
         Ok(caller)
-    }
-}
-
-fn push(cpu: &mut Cpu, word: u16) {
-    cpu.regs.set_sp(cpu.regs.sp().wrapping_sub(2));
-    poke(cpu, cpu.regs.ss_sp(), &word.to_le_bytes());
-}
-
-fn poke(cpu: &mut Cpu, at: Far, bytes: &[u8]) {
-    for (offset, &byte) in (0..=u16::MAX).zip(bytes) {
-        cpu.memory.poke(at.plus(offset).linear(), byte);
     }
 }
 

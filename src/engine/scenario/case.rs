@@ -10,10 +10,10 @@ use super::spec::{Case, Check, Golden, Happening, Phase};
 use super::state::Addresses;
 use super::submission::Built;
 use crate::screenshot;
-use crate::session::{Ending, Launch, Progress, Session};
+use crate::session::{Ending, Launch, Progress, Session, joined};
 use crate::storage::Storage;
 use crate::trace::{Filter, Tracer};
-use machine::{Both, Limit, Monitor};
+use machine::{Limit, Monitor};
 
 /// More would only repeat what the first say.
 const MAX_FAILURES: usize = 20;
@@ -171,16 +171,10 @@ impl<'a> Trial<'a> {
     fn advance(&mut self, until: u64) -> PhaseEnd {
         let max_output = self.case.settings.config.limits.output.unwrap_or(u64::MAX);
         while self.session.machine().now() < until {
-            let progress = match (&mut self.caller, &mut self.tracer) {
-                (Some(caller), Some(tracer)) => {
-                    self.session.run_monitored(until, Some(&mut Both(tracer, caller)))
-                }
-                (Some(caller), None) => self.session.run_monitored(until, Some(caller)),
-                (None, tracer) => {
-                    let tracer = tracer.as_mut().map(|tracer| tracer as &mut dyn Monitor);
-                    self.session.run_monitored(until, tracer)
-                }
-            };
+            let caller = self.caller.as_mut().map(|caller| caller as &mut dyn Monitor);
+            let progress = joined(self.tracer.as_mut(), caller, |both| {
+                self.session.run_monitored(until, both)
+            });
             self.output.extend(self.session.take_output());
             match progress {
                 _ if self.output.len() as u64 > max_output => {

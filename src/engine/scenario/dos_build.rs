@@ -115,7 +115,7 @@ fn run(command: &str, mut session: Session) -> Result<Box<dyn Drive>> {
             "waits for a key; end the command with `;` to skip its questions".into()
         }
         (Ending::Limit(_), _) => "did not finish".into(),
-        _ => format!("stopped: {}", ending.message().unwrap_or_default()),
+        _ => format!("stopped: {}", session.describe(&ending).unwrap_or_default()),
     };
     let output = from_dos(&session.take_output());
     let lines = output.trim().lines().take(SHOWN_LINES);

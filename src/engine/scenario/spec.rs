@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use assembler::Dialect;
 use regex_lite::Regex;
 
-use super::state::{Address, Register, Value, Values};
+use super::state::{Address, Value, Values};
+use crate::register::Register;
 use crate::session::File;
 use machine::keys::Script;
 use machine::{Capture, Config, Input, Limits};
@@ -27,6 +29,7 @@ pub struct Scenario {
     pub dir: Option<PathBuf>,
     pub include: Vec<PathBuf>,
     pub defines: Vec<String>,
+    pub dialect: Option<Dialect>,
     pub dos_build: Option<DosBuild>,
     /// Those that every case starts with, which a build sees too.
     pub files: Vec<File>,

@@ -1,88 +1,10 @@
-//! Registers and memory, by the names that a scenario gives them.
+//! Values and memory, by the names that a scenario gives them.
 
 use anyhow::{Context, Result, ensure};
 
 use crate::check::Symbols;
-use machine::cpu::flags::{Flags, bit};
-use machine::cpu::{Cpu, Reg};
+use machine::cpu::Cpu;
 use machine::memory::{Far, Linear, VIDEO_WINDOW};
-
-/// In the order of their numbers.
-const BYTE_REGISTERS: [&str; 8] = ["al", "cl", "dl", "bl", "ah", "ch", "dh", "bh"];
-#[rustfmt::skip]
-const FLAGS: [(&str, u16); 8] = [
-    ("cf", bit::CARRY), ("pf", bit::PARITY), ("af", bit::AUXILIARY), ("zf", bit::ZERO),
-    ("sf", bit::SIGN), ("if", bit::INTERRUPT), ("df", bit::DIRECTION), ("of", bit::OVERFLOW),
-];
-
-#[derive(Clone)]
-pub struct Register {
-    pub name: String,
-    part: Part,
-}
-
-#[derive(Clone, Copy)]
-enum Part {
-    Flag(u16),
-    Byte(Reg),
-    Word(Reg),
-    Dword(Reg),
-}
-
-impl Register {
-    pub fn named(name: &str) -> Option<Self> {
-        let name = name.to_ascii_lowercase();
-        let flag = FLAGS.iter().find(|(known, _)| *known == name).map(|&(_, bit)| Part::Flag(bit));
-        let byte = BYTE_REGISTERS.iter().position(|known| *known == name);
-        let extended = name.strip_prefix('e').and_then(Reg::named);
-        let part = flag
-            .or(byte.map(|number| Part::Byte(Reg::GENERAL[number])))
-            .or(Reg::named(&name).map(Part::Word))
-            .or(extended.filter(|reg| Reg::GENERAL.contains(reg)).map(Part::Dword))?;
-        Some(Self { name, part })
-    }
-
-    pub fn bits(&self) -> u32 {
-        match self.part {
-            Part::Flag(_) => 1,
-            Part::Byte(_) => 8,
-            Part::Word(_) => 16,
-            Part::Dword(_) => 32,
-        }
-    }
-
-    pub fn is_segment(&self) -> bool {
-        matches!(self.part, Part::Word(reg) if Reg::SEGMENTS.contains(&reg))
-    }
-
-    pub fn get(&self, regs: &machine::cpu::Registers) -> u32 {
-        match self.part {
-            Part::Flag(bit) => (regs.flags.word(Default::default()) & bit != 0).into(),
-            Part::Byte(reg) => regs.byte(reg).into(),
-            Part::Word(reg) => regs.word(reg).into(),
-            Part::Dword(reg) => regs.dword(reg),
-        }
-    }
-
-    pub fn set(&self, cpu: &mut Cpu, value: u32) {
-        match self.part {
-            Part::Flag(bit) => {
-                let others = cpu.flags_word() & !bit;
-                cpu.regs.flags = Flags::from_word(if value == 0 { others } else { others | bit });
-            }
-            Part::Byte(reg) => cpu.regs.set_byte(reg, value as u8),
-            Part::Word(reg) => cpu.regs.set_word(reg, value as u16),
-            Part::Dword(reg) => cpu.regs.set_dword(reg, value),
-        }
-    }
-
-    pub fn show(&self, value: u32) -> String {
-        match self.bits() as usize {
-            1 => value.to_string(),
-            bits => format!("{value} ({value:0digits$X}h)", digits = bits / 4),
-        }
-    }
-}
 
 /// What goes in a register or on the stack.
 pub enum Value {
@@ -164,7 +86,7 @@ impl Addresses {
         let mut used = variables.filter_map(|label| map.segment_at(label.offset));
         named
             .or_else(|| used.find(|segment| !segment.is_stack))
-            .map_or(self.start_segment, |segment| self.segment_value(segment.frame))
+            .map_or(self.start_segment, |segment| self.segment_value(segment.group_frame))
     }
 
     pub fn label(&self, name: &str) -> Result<Far> {
@@ -174,7 +96,7 @@ impl Addresses {
             map.label(name).with_context(|| format!("the program has no label `{name}`"))?;
         // A label may stand just past the end of its segment.
         let segment = map.segments().iter().rfind(|segment| segment.start <= label.offset);
-        let segment = segment.map_or(self.start_segment, |it| self.segment_value(it.frame));
+        let segment = segment.map_or(self.start_segment, |it| self.segment_value(it.group_frame));
         let address = self.symbols.base + label.offset;
         Ok(Far::new(segment, address.wrapping_sub(Linear::from(segment) << 4) as u16))
     }

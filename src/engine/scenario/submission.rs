@@ -93,6 +93,7 @@ impl<'a> Workshop<'a> {
     ) -> Result<Self> {
         options.include_dirs.extend_from_slice(&scenario.include);
         options.defines.extend_from_slice(&scenario.defines);
+        options.dialect = options.dialect.or(scenario.dialect);
         let tools = match &scenario.dos_build {
             Some(build) => {
                 dos_build::read_tools(storage, build.tools.iter().chain(&options.include_dirs))?

@@ -150,6 +150,7 @@ impl Launch {
                 image: image.to_vec(),
                 tail: encode(&tail)?,
             },
+            Body::Bare(image, at) => Startup::Bare { image: image.to_vec(), at: *at },
             Body::Batch => {
                 let path = path.context(
                     "a batch file is read from drive C:, and this one is outside its folder",

@@ -3,6 +3,7 @@
 //! [`locate`] finds what a name means, a [`Launch`] reads or builds its [`Program`] once, and a
 //! [`Session`] runs that, serving the shell's built-in tools on the way.
 
+mod ends;
 mod foreign;
 mod launch;
 mod locate;
@@ -20,6 +21,7 @@ use machine::keys::Script;
 use machine::{Both, Input, Limit, Machine, Monitor, Stop};
 
 use crate::check::{self, Checker, Finding, Symbols};
+use ends::Ends;
 
 /// Why [`Session::run`] returned.
 #[derive(Clone, Debug)]
@@ -37,6 +39,7 @@ pub struct Session {
     machine: Machine,
     symbols: Symbols,
     checker: Option<Checker>,
+    ends: Ends,
     /// For the shell's `nasm` and `freelink`.
     build: assembler::Options,
     advice: fn(Limit) -> Option<&'static str>,
@@ -53,6 +56,7 @@ impl Clone for Session {
             machine,
             checker,
             symbols: self.symbols.clone(),
+            ends: self.ends.clone(),
             build: self.build.clone(),
             advice: self.advice,
         }
@@ -63,9 +67,10 @@ impl Session {
     fn new(mut machine: Machine, program: &Program, launch: &Launch) -> Self {
         machine.type_keys(launch.keys.clone());
         let symbols = Symbols::new(program.map.clone(), machine.image_base());
+        let ends = Ends::arrange(&mut machine, &symbols, &program.setup);
         let checks = launch.check.unwrap_or(program.has_source());
         let checker = checks.then(|| Checker::new(symbols.clone(), &mut machine));
-        Self { machine, symbols, checker, build: launch.build.clone(), advice: launch.advice }
+        Self { machine, symbols, checker, ends, build: launch.build.clone(), advice: launch.advice }
     }
 
     pub fn machine(&self) -> &Machine {
@@ -100,11 +105,15 @@ impl Session {
         let (stop, advice) = match ending {
             Ending::Fault(fault) => (Stop::Fault(fault.clone()), None),
             Ending::Limit(limit) => (Stop::Limit(*limit), (self.advice)(*limit)),
-            _ => return ending.message(),
+            _ => return ending.message(self.symbols.notation()),
         };
         let advice = advice.map(|advice| format!("; {advice}")).unwrap_or_default();
         let lines = check::explain(&self.machine, &self.symbols, self.checker.as_ref(), &stop);
-        Some(format!("{}{advice}\n{lines}", ending.message()?).trim_end().to_owned())
+        Some(
+            format!("{}{advice}\n{lines}", ending.message(self.symbols.notation())?)
+                .trim_end()
+                .to_owned(),
+        )
     }
 
     /// Runs until the step `until` at the latest.
@@ -114,12 +123,11 @@ impl Session {
 
     /// The one place where the machine runs, and so where monitors join it.
     pub fn run_monitored(&mut self, until: u64, monitor: Option<&mut dyn Monitor>) -> Progress {
-        let stop = match (&mut self.checker, monitor) {
-            (Some(checker), Some(monitor)) => {
-                self.machine.run(until, Some(&mut Both(checker, monitor)))
+        let stop = match self.ends.last_return {
+            Some(mut last) => {
+                joined(Some(&mut last), monitor, |both| self.run_checked(until, both))
             }
-            (Some(checker), None) => self.machine.run(until, Some(checker)),
-            (None, monitor) => self.machine.run(until, monitor),
+            None => self.run_checked(until, monitor),
         };
         match stop {
             Stop::Budget => Progress::Running,
@@ -134,6 +142,10 @@ impl Session {
             Stop::Limit(limit) => Progress::Ended(Ending::Limit(limit)),
             Stop::Fault(fault) => Progress::Ended(Ending::Fault(fault)),
         }
+    }
+
+    fn run_checked(&mut self, until: u64, monitor: Option<&mut dyn Monitor>) -> Stop {
+        joined(self.checker.as_mut(), monitor, |both| self.machine.run(until, both))
     }
 
     /// Something that the user does now. This, [`Self::type_keys`] and [`Self::end_keys`] are the
@@ -161,5 +173,19 @@ impl Session {
 
     pub fn report(&self, ending: &Ending) -> Report {
         Report::new(self, ending)
+    }
+}
+
+/// Hands `run` whichever of two monitors there are, as one.
+pub(crate) fn joined<T>(
+    first: Option<&mut impl Monitor>,
+    second: Option<&mut (dyn Monitor + '_)>,
+    run: impl FnOnce(Option<&mut dyn Monitor>) -> T,
+) -> T {
+    match (first, second) {
+        (Some(first), Some(second)) => run(Some(&mut Both(first, second))),
+        (Some(first), None) => run(Some(first)),
+        (None, Some(second)) => run(Some(second)),
+        (None, None) => run(None),
     }
 }

@@ -8,13 +8,16 @@ use anyhow::{Context, Result, bail, ensure};
 use super::foreign::check_not_foreign;
 use super::locate::Target;
 use crate::storage::{Storage, extension, folder_of};
-use assembler::{Build, Diagnostic, Kind, SourceMap};
+use assembler::{Build, Diagnostic, Kind, Setup, SourceMap};
+use machine::memory::Far;
 
 #[derive(Clone, Debug)]
 pub enum Body {
     /// A .com or .exe.
     Image(Arc<[u8]>),
     Disk(Arc<[u8]>),
+    /// emu8086's BIN, and where its first byte goes.
+    Bare(Arc<[u8]>, Far),
     /// It is read from the drive as it runs.
     Batch,
     Shell(Vec<String>),
@@ -28,6 +31,7 @@ pub struct Program {
     /// Drive C: unless the user names another. A bundled game has none.
     pub folder: Option<PathBuf>,
     pub map: Option<Arc<SourceMap>>,
+    pub setup: Setup,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -68,15 +72,20 @@ impl Program {
             body,
             folder: folder.map(Path::to_owned),
             map: None,
+            setup: Setup::default(),
             warnings: Vec::new(),
         }
     }
 
     fn built(main: &Path, build: Build) -> Self {
         let image = build.image.into();
-        let body = if build.kind == Kind::Boot { Body::Disk(image) } else { Body::Image(image) };
+        let body = match (build.kind, build.setup.load_at) {
+            (Kind::Boot, _) => Body::Disk(image),
+            (_, Some((segment, offset))) => Body::Bare(image, Far::new(segment, offset)),
+            _ => Body::Image(image),
+        };
         let program = Self::new(&output_path(main, build.kind), body, Some(folder_of(main)));
-        Self { map: Some(build.map), warnings: build.warnings, ..program }
+        Self { map: Some(build.map), setup: build.setup, warnings: build.warnings, ..program }
     }
 
     fn read(storage: &dyn Storage, path: &Path) -> Result<Self> {

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::Session;
 use crate::check::{Finding, Location};
 use machine::cpu::Reg;
+use machine::cpu::describe::Notation;
 use machine::{Fault, Limit, Machine};
 
 const VERSION: u32 = 1;
@@ -56,11 +57,11 @@ impl Ending {
         }
     }
 
-    pub fn message(&self) -> Option<String> {
+    pub fn message(&self, notation: Notation) -> Option<String> {
         match self {
             Self::Exit(_) | Self::Waiting | Self::Closed => None,
             Self::Limit(limit) => Some(limit.to_string()),
-            Self::Fault(fault) => Some(fault.to_string()),
+            Self::Fault(fault) => Some(fault.describe(notation)),
             Self::Error(message) => Some(message.clone()),
         }
     }
@@ -73,6 +74,10 @@ pub struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
     pub exit_code: Option<u8>,
+    /// For an exit: `dos`, `hlt` or `end-of-code`.
+    pub ended_by: Option<&'static str>,
+    /// None without source.
+    pub dialect: Option<String>,
     pub instructions: u64,
     pub emulated_ms: f64,
     pub video_mode: u8,
@@ -123,6 +128,8 @@ impl Report {
             stop: ending.name(),
             message: session.describe(ending),
             exit_code: if let Ending::Exit(code) = ending { Some(*code) } else { None },
+            ended_by: matches!(ending, Ending::Exit(_)).then(|| session.ends.ended_by(machine)),
+            dialect: session.symbols().map.dialect().map(|dialect| dialect.to_string()),
             instructions: machine.instructions(),
             emulated_ms: machine.elapsed().as_micros() as f64 / 1000.0,
             video_mode: machine.video_mode(),

@@ -133,7 +133,10 @@ impl<S: Sink> Observer for Tracer<S> {
             self.routine_frame.get_or_insert(cpu.regs.ss_sp());
         }
         if self.is_wanted(RecordKind::Instruction) {
-            let text = self.disassembler.get_or_insert_with(Disassembler::new).text(instruction);
+            let text = self
+                .disassembler
+                .get_or_insert_with(|| Disassembler::new(self.symbols.notation()))
+                .text(instruction);
             let offsets = 0..instruction.len() as u16;
             let bytes = hex(offsets.map(|offset| cpu.memory.peek(at.plus(offset).linear())));
             let record = TraceRecord { bytes, ..self.record(RecordKind::Instruction, at, text) };

@@ -2,20 +2,26 @@
 
 use super::{Reg, Registers};
 use crate::memory::{Far, Memory};
-use iced_x86::{Formatter, Instruction, NasmFormatter};
+use iced_x86::{Formatter, Instruction, MasmFormatter, NasmFormatter};
 
-/// Writes instructions in NASM's syntax. The first one made takes over a millisecond.
-pub struct Disassembler(NasmFormatter);
-
-impl Default for Disassembler {
-    fn default() -> Self {
-        Self::new()
-    }
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Notation {
+    /// `mov word [bx], 1`
+    #[default]
+    Nasm,
+    /// `mov word ptr [bx], 1`
+    Masm,
 }
 
+/// The first one made takes over a millisecond.
+pub struct Disassembler(Box<dyn Formatter>);
+
 impl Disassembler {
-    pub fn new() -> Self {
-        let mut formatter = NasmFormatter::new();
+    pub fn new(notation: Notation) -> Self {
+        let mut formatter: Box<dyn Formatter> = match notation {
+            Notation::Nasm => Box::new(NasmFormatter::new()),
+            Notation::Masm => Box::new(MasmFormatter::new()),
+        };
         let options = formatter.options_mut();
         options.set_space_after_operand_separator(true);
         options.set_show_branch_size(false);

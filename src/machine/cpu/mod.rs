@@ -128,6 +128,12 @@ impl Cpu {
         self.fpu.is_some()
     }
 
+    /// A `push` that is unseen by devices and observers.
+    pub fn poke_onto_stack(&mut self, word: u16) {
+        self.regs.set_sp(self.regs.sp().wrapping_sub(2));
+        self.memory.poke_within_segment(self.regs.ss_sp(), &word.to_le_bytes());
+    }
+
     pub fn flags_word(&self) -> u16 {
         self.regs.flags.word(self.model)
     }

@@ -179,6 +179,17 @@ impl MzHeader {
     }
 }
 
+/// What EXE2BIN makes of an .exe: its image, from the entry on.
+pub fn flat_image(file: &[u8]) -> Option<&[u8]> {
+    let Executable { image, header, .. } = Executable::parse(file).ok()?;
+    let MzHeader { stack, entry, relocations, .. } = header?;
+    let is_flat = relocations.is_empty()
+        && stack == Far::default()
+        && entry.segment == 0
+        && matches!(entry.offset, 0 | 0x100);
+    image.get(entry.offset.into()..).filter(|_| is_flat)
+}
+
 fn declared_size(file: &[u8]) -> usize {
     let (last, pages) = (usize::from(word(file, 0x02)), usize::from(word(file, 0x04)));
     (pages * PAGE).saturating_sub((PAGE - last % PAGE) % PAGE)

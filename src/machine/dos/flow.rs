@@ -80,16 +80,18 @@ pub enum Event {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tool {
-    Nasm,
-    Freelink,
-}
+/// The commands that the machine's owner provides, each with how it is used.
+#[rustfmt::skip]
+pub const TOOLS: [(&str, &str); 8] = [
+    ("NASM", "source"), ("FREELINK", "objects"), ("MASM", "source"), ("LINK", "objects"),
+    ("ML", "sources"), ("EXE2BIN", "program [output]"), ("TASM", "sources"), ("TLINK", "objects"),
+];
 
 /// A command that the machine's owner must carry out on the drive.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ToolRequest {
-    pub tool: Tool,
+    /// One of [`TOOLS`].
+    pub tool: &'static str,
     /// Split at blanks, and without their quotes.
     pub arguments: Vec<String>,
     /// The current directory, which shows as `C:\DIR`.

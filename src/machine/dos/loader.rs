@@ -12,7 +12,7 @@ use super::{arena, psp};
 use crate::bios::Call;
 use crate::cpu::flags::{Flags, bit};
 use crate::cpu::{Reg, Registers};
-use crate::memory::Far;
+use crate::memory::{Far, ROM_AREA};
 
 /// A shell's PSP and its stack, on which interrupt handlers run.
 const SHELL_PARAGRAPHS: u16 = 0x50;
@@ -72,6 +72,16 @@ pub fn place(call: &mut Call, executable: &Executable, segment: u16, relocation:
         let value = call.word(at);
         call.set_word(at, value.wrapping_add(relocation));
     }
+}
+
+/// Copies an image that is no process to `at`, and starts there with the other registers zero.
+pub fn place_bare(call: &mut Call, image: &[u8], at: Far) {
+    for (address, &byte) in (at.linear()..ROM_AREA.start).zip(image) {
+        call.memory.poke(address, byte);
+    }
+    call.regs = Registers::default();
+    call.regs.set_cs_ip(at);
+    call.regs.flags.interrupt = true;
 }
 
 impl Dos {

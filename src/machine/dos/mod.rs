@@ -44,8 +44,8 @@ mod transfer;
 
 pub use drive::{Drive, JournalDrive, MemoryDrive};
 pub use error::{DosError, DosResult};
-pub use executable::LoadError;
-pub use flow::{Event, Reply, Tool, ToolRequest};
+pub use executable::{LoadError, flat_image};
+pub use flow::{Event, Reply, TOOLS, ToolRequest};
 pub use handles::Streams;
 pub use name::Name;
 pub use paths::DosPath;
@@ -53,6 +53,7 @@ pub use state::Dos;
 
 use crate::bios::Call;
 use crate::bios::rom::Entry;
+use crate::memory::Far;
 use flow::Next;
 use shell::state::Shell;
 
@@ -64,6 +65,8 @@ pub enum Startup {
     /// A .com or MZ image, which need not be on the drive. `name` is its host path below the root,
     /// and `tail` goes into the PSP as it is, so it usually starts with a blank.
     Program { name: String, image: Vec<u8>, tail: Vec<u8> },
+    /// An image at an address of its own, with no PSP. CS:IP is its first byte.
+    Bare { image: Vec<u8>, at: Far },
     /// The shell: it runs `commands` and ends with the last errorlevel, or else prompts.
     Shell { commands: Option<Vec<String>> },
 }
@@ -73,10 +76,18 @@ impl Dos {
     pub fn start(&mut self, call: &mut Call, startup: Startup) -> Result<(), LoadError> {
         tables::install(call);
         country::install(call);
+        if let Startup::Bare { .. } = startup {
+            // Low memory is the image's, so DOS's own blocks go to the top.
+            self.settings.allocation_strategy = arena::LAST_FIT;
+        }
         self.load_first_shell(call)?;
         match startup {
             Startup::Program { name, image, tail } => {
                 self.load_first_program(call, &name, &image, tail)
+            }
+            Startup::Bare { image, at } => {
+                loader::place_bare(call, &image, at);
+                Ok(())
             }
             Startup::Shell { commands } => {
                 self.shells.push(Shell::first(self.psp, commands));

@@ -34,7 +34,7 @@ impl Name {
     pub(super) const DOT_DOT: Self = Self(*b"..         ");
 
     /// A name or pattern as a program gives it. As in DOS, what is past 8.3 is dropped.
-    pub(super) fn parse(text: &[u8]) -> Option<Self> {
+    pub fn parse(text: &[u8]) -> Option<Self> {
         let mut parts = text.trim_ascii().splitn(2, |&byte| byte == b'.');
         let name = Self::join(parts.next()?, parts.next().unwrap_or_default());
         let dots = text.iter().filter(|&&byte| byte == b'.').count();
@@ -114,7 +114,7 @@ impl Name {
         )
     }
 
-    pub(super) fn matches(&self, pattern: &Self) -> bool {
+    pub fn matches(&self, pattern: &Self) -> bool {
         self.0.iter().zip(pattern.0).all(|(&own, wanted)| wanted == b'?' || own == wanted)
     }
 

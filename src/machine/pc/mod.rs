@@ -21,7 +21,7 @@ mod typist;
 pub use limits::{Limit, Limits};
 pub use monitor::{Both, Monitor, ServiceEnd};
 pub use screen::{Capture, Screen};
-pub use stop::{Fault, Stop};
+pub use stop::{Fault, FinalHalts, Stop};
 
 use crate::bios::{self, Bios, Call, rom};
 use crate::calendar::{DEFAULT_START, DateTime};
@@ -142,6 +142,9 @@ pub struct Machine {
     chores_due: u64,
     /// The exit or fault that ended the run for good.
     end: Option<Stop>,
+    final_halts: FinalHalts,
+    /// Whether one of those was the end.
+    has_halted: bool,
 }
 
 impl Machine {
@@ -152,6 +155,8 @@ impl Machine {
         let mut bios = Bios::default();
         let call = &mut Call::new(&mut cpu, &mut devices, &mut bios);
         bios::power_on(call, config.start);
+        let is_in_a_process =
+            matches!(&boot, Boot::Dos { startup, .. } if !matches!(startup, Startup::Bare { .. }));
         let dos = match boot {
             Boot::Dos { drive, streams, startup } => {
                 let mut dos = Dos::new(drive, streams);
@@ -167,8 +172,8 @@ impl Machine {
         if config.record_sound {
             devices.speaker.listen();
         }
-        // A program starts with DS at its PSP, and a boot sector at its own first byte.
-        let image_base = if dos.is_some() {
+        // A program starts with DS at its PSP, and a bare image or a boot sector at its own first byte.
+        let image_base = if is_in_a_process {
             Linear::from(cpu.regs.ds()) * 16 + 0x100
         } else {
             cpu.regs.cs_ip().linear()
@@ -191,6 +196,8 @@ impl Machine {
             blocked: 0,
             chores_due: 0,
             end: None,
+            final_halts: FinalHalts::None,
+            has_halted: false,
         })
     }
 
@@ -233,7 +240,7 @@ impl Machine {
 
     /// The registers as the program has them: inside a service or after its exit, as it made that call.
     pub fn program_registers(&self) -> Registers {
-        let has_exited = matches!(self.end, Some(Stop::Exit(_)));
+        let has_exited = matches!(self.end, Some(Stop::Exit(_))) && !self.has_halted;
         let at_exit = self.dos.as_ref().and_then(Dos::registers_at_exit).filter(|_| has_exited);
         let mut regs = at_exit.unwrap_or(self.cpu.regs);
         let address = regs.cs_ip().linear();
@@ -316,6 +323,15 @@ impl Machine {
         let place = self.timeline.partition_point(|&(earlier, _)| earlier <= step);
         self.timeline.insert(place, (step, input));
         self.chores_due = 0;
+    }
+
+    pub fn set_final_halts(&mut self, halts: FinalHalts) {
+        self.final_halts = halts;
+    }
+
+    /// Where the `hlt` is that ended the run, if one did.
+    pub fn final_halt(&self) -> Option<Linear> {
+        self.has_halted.then(|| self.cpu.regs.cs_ip().plus(u16::MAX).linear())
     }
 
     pub fn set_limits(&mut self, limits: Limits) {

@@ -97,6 +97,10 @@ impl Machine {
             Exit::Yield => None,
             Exit::Trap => self.serve(monitor),
             Exit::Paused => Stop::Paused.into(),
+            Exit::Halt if self.final_halts.has(&self.cpu.regs) => {
+                self.has_halted = true;
+                Stop::Exit(0).into()
+            }
             Exit::Halt if self.cpu.regs.flags.interrupt => {
                 self.sleep = Some(Sleep::Halted);
                 None

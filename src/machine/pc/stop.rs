@@ -1,9 +1,14 @@
 //! Why a run stopped.
 
 use super::Limit;
+use crate::cpu::describe::{Disassembler, Notation};
 use crate::cpu::{Cpu, Registers, decode, describe};
 use crate::dos::ToolRequest;
+use crate::memory::Linear;
+use iced_x86::Instruction;
+use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub enum Stop {
@@ -23,6 +28,27 @@ pub enum Stop {
     Tool(ToolRequest),
 }
 
+/// The `hlt`s that end a run with code 0, instead of waiting for an interrupt.
+#[derive(Clone, Debug, Default)]
+pub enum FinalHalts {
+    #[default]
+    None,
+    /// Those that end just before one of these addresses, unless interrupts are off.
+    Before(Arc<BTreeSet<Linear>>),
+    All,
+}
+
+impl FinalHalts {
+    /// Whether the one that has just run is among them.
+    pub(super) fn has(&self, regs: &Registers) -> bool {
+        match self {
+            Self::None => false,
+            Self::Before(ends) => regs.flags.interrupt && ends.contains(&regs.cs_ip().linear()),
+            Self::All => true,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FaultKind {
     InvalidOpcode,
@@ -39,17 +65,26 @@ pub struct Fault {
     /// As they were at the instruction, so CS:IP is its address.
     pub regs: Box<Registers>,
     flags: u16,
-    /// In NASM's syntax, with its bytes.
-    pub instruction: String,
+    instruction: Instruction,
+    /// In hex.
+    bytes: String,
 }
 
 impl Fault {
     pub(super) fn new(kind: FaultKind, cpu: &Cpu, regs: Registers) -> Self {
         let at = regs.cs_ip();
-        let decoded = decode::at(&cpu.memory, at, cpu.model);
-        let bytes = describe::bytes(&cpu.memory, at, decoded.len());
-        let instruction = format!("{} ({bytes})", describe::Disassembler::new().text(&decoded));
-        Self { kind, regs: Box::new(regs), flags: regs.flags.word(cpu.model), instruction }
+        let instruction = decode::at(&cpu.memory, at, cpu.model);
+        let bytes = describe::bytes(&cpu.memory, at, instruction.len());
+        Self { kind, regs: Box::new(regs), flags: regs.flags.word(cpu.model), instruction, bytes }
+    }
+
+    pub fn describe(&self, notation: Notation) -> String {
+        let (kind, at, bytes) = (self.kind, self.regs.cs_ip(), &self.bytes);
+        let instruction = Disassembler::new(notation).text(&self.instruction);
+        format!(
+            "{kind} at {at}: {instruction} ({bytes})\n  {}",
+            describe::registers(&self.regs, self.flags)
+        )
     }
 }
 
@@ -62,12 +97,5 @@ impl fmt::Display for FaultKind {
             Self::Halted => "hlt with interrupts off",
             Self::ProtectedMode => "switch to protected mode, which lab86 does not run,",
         })
-    }
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(f, "{} at {}: {}", self.kind, self.regs.cs_ip(), self.instruction)?;
-        write!(f, "  {}", describe::registers(&self.regs, self.flags))
     }
 }

@@ -11,7 +11,8 @@ use super::case::{PhaseEnd, Trial};
 use super::outcome::Failure;
 use super::quoting::{from_dos, hex, quote};
 use super::spec::{Check, FileCheck, Pattern};
-use super::state::{Address, Register, Values};
+use super::state::{Address, Values};
+use crate::register::Register;
 use crate::session::Ending;
 use machine::Screen;
 
@@ -62,7 +63,11 @@ impl<'a, 'case> Scene<'a, 'case> {
                 self.register(register, wanted, "is wrong")
             }
             Check::Preserves(register) => run.caller.and_then(|caller| {
-                self.register(register, register.get(&caller.before), "was not preserved")
+                self.register(
+                    register,
+                    register.among(&caller.before, run.session.machine().cpu().model),
+                    "was not preserved",
+                )
             }),
             Check::Pops(bytes) => run.caller.and_then(|caller| {
                 let popped = machine.cpu().regs.sp().wrapping_sub(caller.before.sp());
@@ -83,10 +88,14 @@ impl<'a, 'case> Scene<'a, 'case> {
     }
 
     fn register(&self, register: &Register, wanted: u32, complaint: &str) -> Option<Failure> {
-        let actual = register.get(&self.run.session.machine().cpu().regs);
+        let actual = register.read(self.run.session.machine().cpu());
         (actual != wanted).then(|| {
-            let failure = Failure::new(format!("{} {complaint}", register.name));
-            failure.expected(register.show(wanted)).actual(register.show(actual))
+            let failure = Failure::new(format!("{} {complaint}", register.name()));
+            let show = |value: u32| match register.bits() as usize {
+                1 => value.to_string(),
+                bits => format!("{value} ({value:0digits$X}h)", digits = bits / 4),
+            };
+            failure.expected(show(wanted)).actual(show(actual))
         })
     }
 

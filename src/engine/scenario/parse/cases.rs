@@ -92,7 +92,9 @@ fn call(node: Node) -> Parsed<RoutineCall> {
     let table = node.table(&["label", "far", "registers", "stack", "memory"])?;
     let label = table.read("label", Node::string)?;
     let registers = table.read("registers", values::registers)?.unwrap_or_default();
-    if let Some(&(line, ..)) = registers.iter().find(|(_, register, _)| register.name == "cs") {
+    if let Some(&(line, ..)) =
+        registers.iter().find(|(_, register, _)| ["cs", "ip"].contains(&&*register.name()))
+    {
         return Err(Flaw {
             line,
             message: "`cs` is the label's segment, and cannot be set".into(),

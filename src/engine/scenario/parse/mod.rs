@@ -20,8 +20,18 @@ use text::safe_line;
 /// Room for a recording of some hours.
 const MAX_SCENARIO_BYTES: usize = 16 << 20;
 
-const KEYS: &[&str] =
-    &["program", "case", "dir", "include", "defines", "build", "tools", "output", "max_build_time"];
+const KEYS: &[&str] = &[
+    "program",
+    "case",
+    "dir",
+    "include",
+    "defines",
+    "dialect",
+    "build",
+    "tools",
+    "output",
+    "max_build_time",
+];
 
 /// The folder that a scenario's paths lead from.
 #[derive(Clone, Copy)]
@@ -108,6 +118,8 @@ fn scenario(root: Node, name: &str, home: Home) -> Parsed<Scenario> {
         program_line: table.get("program").map_or(1, |node| node.line),
         dir: table.read("dir", |node| home.existing_folder(node))?,
         include: table.each("include", |node| home.existing_folder(node))?,
+        dialect: table
+            .read("dialect", |node| node.text()?.parse().map_err(|why| node.invalid(why)))?,
         defines: table.each("defines", Node::string)?,
         dos_build: dos_build(&table, home)?,
         files: defaults.files,

@@ -7,8 +7,9 @@ use toml::de::DeValue;
 
 use super::Home;
 use super::node::{Node, Parsed};
+use crate::register::Register;
 use crate::scenario::spec::Colour;
-use crate::scenario::state::{Address, Register, Value, Values, fits};
+use crate::scenario::state::{Address, Value, Values, fits};
 use machine::keys::{Script, parse_duration};
 use text::cp437;
 

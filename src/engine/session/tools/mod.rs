@@ -1,27 +1,36 @@
-//! The shell's built-in `nasm` and `freelink`, on the host's NASM and our linker.
+//! The DOS prompt's built-in assemblers and linkers, under the names and arguments that courses use.
 //!
 //! They read and write through the guest's drive, and so reach nothing that the guest cannot.
 
+mod arguments;
 mod drive_files;
-mod freelink;
+mod link;
+mod masm;
 mod nasm;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-
-use assembler::{Diagnostic, Options};
-use drive_files::DriveFiles;
+use anyhow::{Context, Result, bail, ensure};
+use assembler::{Assembled, Diagnostic, Dialect, Files, Format, Options, SourceModel, Translation};
 use machine::Machine;
-use machine::dos::{Dos, Tool, ToolRequest};
+use machine::dos::ToolRequest;
+use std::sync::Arc;
 
-/// What a run of a tool counts as.
-const TOOL_WORK: u64 = 20_000_000;
+use drive_files::DriveFiles;
 
-/// What a tool made.
-struct Made {
-    files: Vec<(PathBuf, Vec<u8>)>,
+/// What starting a tool counts as, and each unit of the assembler's work and each byte that is
+/// linked, in the units of the machine's.
+const START_WORK: u64 = 1_000_000;
+const WORK_PER_UNIT: u64 = 20;
+
+/// A tool at work.
+struct Tool<'a> {
+    /// In lower case.
+    name: String,
+    files: DriveFiles<'a>,
+    options: Options,
     warnings: Vec<Diagnostic>,
+    units_of_work: u64,
 }
 
 /// Does what was asked, and gives the shell the tool's messages and errorlevel.
@@ -32,24 +41,72 @@ pub fn serve(machine: &mut Machine, request: &ToolRequest, options: &Options) {
         include_dirs: Vec::new(),
         ..options.clone()
     };
-    let (text, errorlevel) = match run(dos, request, options) {
-        Ok(warnings) => (warnings.iter().map(|warning| format!("{warning}\n")).collect(), 0),
-        Err(error) => (format!("{error:#}\n"), 1),
-    };
-    machine.finish_tool(&text, errorlevel, TOOL_WORK);
+    let name = request.tool.to_lowercase();
+    let mut tool =
+        Tool { name, files: DriveFiles::new(dos), options, warnings: Vec::new(), units_of_work: 0 };
+    let done = tool.run(&request.arguments);
+    let warnings = tool.warnings.iter().map(|warning| format!("{warning}\n"));
+    let text: String =
+        warnings.chain(done.as_ref().err().map(|error| format!("{error:#}\n"))).collect();
+    let work = START_WORK + tool.units_of_work * WORK_PER_UNIT;
+    machine.finish_tool(&text, done.is_err().into(), work);
 }
 
-fn run(dos: &mut Dos, request: &ToolRequest, options: Options) -> Result<Vec<Diagnostic>> {
-    let files = DriveFiles::new(dos);
-    let made = match request.tool {
-        Tool::Nasm => nasm::run(&files, &request.arguments, options)?,
-        Tool::Freelink => freelink::run(&files, &request.arguments, &options)?,
-    };
-    for (path, bytes) in made.files {
-        dos.write_file(&path.to_string_lossy(), &bytes)
-            .with_context(|| format!("cannot write {}", path.display()))?;
+impl Tool<'_> {
+    fn run(&mut self, words: &[String]) -> Result<()> {
+        match &self.name[..] {
+            "nasm" => self.nasm(words),
+            "masm" => self.masm(words, Dialect::Masm),
+            "tasm" => self.masm(words, Dialect::Tasm),
+            "ml" => self.ml(words),
+            "freelink" | "link" | "tlink" => self.link(words),
+            "exe2bin" => self.exe2bin(words),
+            other => bail!("lab86 has no {other}"),
+        }
     }
-    Ok(made.warnings)
+
+    fn try_translate(&mut self, source: &Path, format: Format, dialect: Dialect) -> Translation {
+        let options = Options { dialect: Some(dialect), ..self.options.clone() };
+        let translation = assembler::translate(&self.files, source, format, &options);
+        self.units_of_work += translation.work;
+        translation
+    }
+
+    fn translate(
+        &mut self,
+        source: &Path,
+        format: Format,
+        dialect: Dialect,
+    ) -> Result<(Assembled, Arc<SourceModel>)> {
+        let translation = self.try_translate(source, format, dialect);
+        let mut assembled = translation.result?;
+        self.warnings.append(match &mut assembled {
+            Assembled::Flat(build) => &mut build.warnings,
+            Assembled::Object(module) => &mut module.warnings,
+        });
+        Ok((assembled, translation.model))
+    }
+
+    fn write_listing(&mut self, path: &Path, model: &SourceModel) -> Result<()> {
+        self.write(path, &text::cp437::encode(&model.listing().replace('\n', "\r\n")))
+    }
+
+    /// Refuses a file that this command has read.
+    fn write(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
+        let name = path.display();
+        ensure!(
+            !self.files.has_read(path),
+            "{}: that would overwrite {name}; name another file to write",
+            self.name
+        );
+        let is_source = crate::storage::extension(path) == "asm" && self.files.is_file(path);
+        ensure!(
+            !is_source,
+            "{}: that would overwrite the source {name}; name another file to write",
+            self.name
+        );
+        self.files.write(path, bytes).with_context(|| format!("cannot write {name}"))
+    }
 }
 
 /// A DOS path as the toolchain takes it.

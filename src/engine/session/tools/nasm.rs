@@ -4,54 +4,56 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Made, or_extension, path};
+use super::{Tool, or_extension, path};
 use crate::session::output_path;
-use assembler::{Assembled, Files, Format, Options};
+use crate::storage::extension;
+use assembler::{Assembled, Dialect, Format, Options};
 
 const USAGE: &str =
     "nasm SOURCE [-f bin|obj] [-o OUTPUT] [-l LISTING] [-I FOLDER] [-D NAME[=VALUE]]";
 
 #[derive(Default)]
-struct Arguments {
+struct NasmArguments {
     source: Option<PathBuf>,
     format: Option<Format>,
     output: Option<PathBuf>,
     listing: Option<PathBuf>,
 }
 
-pub fn run(files: &dyn Files, words: &[String], mut options: Options) -> Result<Made> {
-    let arguments = parse(words, &mut options)?;
-    let named = arguments.source.with_context(|| format!("nasm: name a source: {USAGE}"))?;
-    let source = or_extension(&named, "asm");
-    let format = arguments.format.unwrap_or_else(|| {
-        match arguments.output.as_deref().map(crate::storage::extension) {
+impl Tool<'_> {
+    pub(super) fn nasm(&mut self, words: &[String]) -> Result<()> {
+        let arguments = parse(words, &mut self.options)?;
+        let named = arguments.source.with_context(|| format!("nasm: name a source: {USAGE}"))?;
+        let source = or_extension(&named, "asm");
+        let format = arguments.format.unwrap_or(match arguments.output.as_deref().map(extension) {
             Some(extension) if extension == "obj" => Format::Object,
-            None if is_module(files, &source) => Format::Object,
-            _ => Format::Auto,
-        }
-    });
-    let (assembled, listing) = assembler::assemble_with_listing(files, &source, format, &options)?;
-    let (default_output, bytes, warnings) = match assembled {
-        Assembled::Object(module) => (source.with_extension("obj"), module.bytes, module.warnings),
-        // NASM itself drops the extension, and batch files that ask for `-f bin` count on that.
-        Assembled::Flat(build) if format == Format::Flat => {
-            (source.with_extension(""), build.image, build.warnings)
-        }
-        Assembled::Flat(build) => (output_path(&source, build.kind), build.image, build.warnings),
-    };
-    let mut made = vec![(arguments.output.unwrap_or(default_output), bytes)];
-    made.extend(arguments.listing.map(|path| (path, listing)));
-    let overwrites = made.iter().any(|(path, _)| files.real_path(path) == files.real_path(&source));
-    ensure!(
-        !overwrites,
-        "nasm: that would overwrite {}; name another file to write",
-        source.display()
-    );
-    Ok(Made { files: made, warnings })
+            Some(_) => Format::Auto,
+            None if self.is_module(&source) => Format::Object,
+            None => Format::Auto,
+        });
+        let (assembled, model) = self.translate(&source, format, Dialect::Nasm)?;
+        let (default_output, bytes) = match assembled {
+            Assembled::Object(module) => (source.with_extension("obj"), module.bytes),
+            // NASM itself drops the extension, and batch files that ask for `-f bin` count on that.
+            Assembled::Flat(build) if format == Format::Flat => {
+                (source.with_extension(""), build.image)
+            }
+            Assembled::Flat(build) => (output_path(&source, build.kind), build.image),
+        };
+        self.write(&arguments.output.unwrap_or(default_output), &bytes)?;
+        arguments.listing.map_or(Ok(()), |path| self.write_listing(&path, &model))
+    }
+
+    /// Whether a source is written for a linker.
+    fn is_module(&mut self, source: &Path) -> bool {
+        let model = self.try_translate(source, Format::Object, Dialect::Nasm).model;
+        ["segment", "global", "extern"].iter().any(|name| model.has_directive(name))
+            && !model.has_directive("org")
+    }
 }
 
-fn parse(words: &[String], options: &mut Options) -> Result<Arguments> {
-    let mut arguments = Arguments::default();
+fn parse(words: &[String], options: &mut Options) -> Result<NasmArguments> {
+    let mut arguments = NasmArguments::default();
     let mut words = words.iter().map(String::as_str);
     while let Some(word) = words.next() {
         let Some((letter, attached)) =
@@ -88,16 +90,4 @@ fn parse(words: &[String], options: &mut Options) -> Result<Arguments> {
         }
     }
     Ok(arguments)
-}
-
-/// A source with segments or shared names and no `org` is for the linker, even without `..start`.
-fn is_module(files: &dyn Files, source: &Path) -> bool {
-    let text = files.read(source, u64::MAX).unwrap_or_default().to_ascii_lowercase();
-    let text = String::from_utf8_lossy(&text);
-    let first_words = || {
-        text.lines()
-            .filter_map(|line| line.trim_start().trim_start_matches('[').split_whitespace().next())
-    };
-    first_words().any(|word| matches!(word, "segment" | "global" | "extern"))
-        && !first_words().any(|word| word == "org")
 }

@@ -6,6 +6,7 @@ use super::words::{CommandTail, skip_separators, to_upper};
 use super::{dir, variables};
 use crate::dos::console::ansi::ConsoleScreen;
 use crate::dos::error::DosError;
+use crate::dos::flow::TOOLS;
 use crate::dos::name::Name;
 use crate::dos::paths::DosPath;
 use text::cp437::glyphs;
@@ -48,8 +49,9 @@ const COMMANDS: [(&[&str], BuiltIn, &str); 28] = [
 pub fn help() -> String {
     let built_in = COMMANDS.iter().map(|(names, _, usage)| format!("{} {usage}", names[0]));
     let others =
-        ["CHOICE [/C:keys] [/N] [text]", "COMMAND [/C command]", "NASM source", "FREELINK objects"];
-    let usages: Vec<_> = built_in.chain(others.map(String::from)).collect();
+        [("CHOICE", "[/C:keys] [/N] [text]"), ("COMMAND", "[/C command]")].into_iter().chain(TOOLS);
+    let usages: Vec<_> =
+        built_in.chain(others.map(|(name, usage)| format!("{name} {usage}"))).collect();
     let line = |pair: &[String]| {
         pair.iter().map(|usage| format!("{usage:40}")).collect::<String>().trim_end().to_owned()
     };

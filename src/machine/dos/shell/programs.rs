@@ -7,7 +7,7 @@ use super::words::{skip_separators, split_before, to_upper};
 use crate::dos::drive::Drive;
 use crate::dos::environment::is_comspec;
 use crate::dos::error::DosError;
-use crate::dos::flow::{Next, Tool, ToolRequest, resume};
+use crate::dos::flow::{Next, TOOLS, ToolRequest, resume};
 use crate::dos::loader::Bequest;
 use crate::dos::paths::DosPath;
 use crate::dos::process;
@@ -56,9 +56,13 @@ impl Interpreter<'_, '_> {
     /// What a PC would have as programs.
     fn run_stand_in(&mut self, name: &[u8], tail: &[u8]) -> Done {
         let upper = to_upper(name);
-        match upper.strip_suffix(b".EXE").or(upper.strip_suffix(b".COM")).unwrap_or(&upper) {
-            b"NASM" => self.request_tool(Tool::Nasm, tail),
-            b"FREELINK" => self.request_tool(Tool::Freelink, tail),
+        let stem = upper.strip_suffix(b".EXE").or(upper.strip_suffix(b".COM")).unwrap_or(&upper);
+        // A course's batch file names the folder in which its author had the tool.
+        let last_name = stem.rsplit(|byte| b"\\:".contains(byte)).next().unwrap_or_default();
+        if let Some((tool, _)) = TOOLS.iter().find(|(tool, _)| tool.as_bytes() == last_name) {
+            return self.request_tool(tool, tail);
+        }
+        match stem {
             b"CHOICE" => self.choice(tail),
             b"HELP" => self.say(&commands::help()),
             _ => match self
@@ -75,7 +79,7 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    fn request_tool(&mut self, tool: Tool, mut tail: &[u8]) -> Done {
+    fn request_tool(&mut self, tool: &'static str, mut tail: &[u8]) -> Done {
         let mut arguments = Vec::new();
         while let (word @ [_, ..], rest) =
             split_before(tail.trim_ascii_start(), |byte| byte.is_ascii_whitespace())

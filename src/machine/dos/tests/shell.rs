@@ -1,5 +1,5 @@
 use super::{Run, program, setup};
-use crate::dos::{Startup, Tool};
+use crate::dos::Startup;
 use crate::pc::{Limit, Stop};
 
 fn batch(text: &str) -> super::Setup {
@@ -169,7 +169,7 @@ fn an_unknown_last_command_fails_the_run() {
 fn nasm_is_the_callers_job_unless_the_folder_has_one() {
     let mut run = setup().commands(&[r#"nasm -f obj "a b""#]);
     let Stop::Tool(request) = &run.stop else { panic!("{:?}", run.stop) };
-    assert_eq!((request.tool, request.arguments.join("|")), (Tool::Nasm, "-f|obj|a b".into()));
+    assert_eq!((request.tool, request.arguments.join("|")), ("NASM", "-f|obj|a b".into()));
     run.machine.dos_mut().unwrap().finish_tool("said\n", 2);
     let run = Run::of(run.machine);
     assert_eq!((run.output.as_str(), run.exit_code()), ("said\r\n", 2));

@@ -101,10 +101,8 @@ fn a_wild_program_ends_in_a_fault_that_names_the_instruction() {
     ] {
         let (_, Stop::Fault(fault)) = run(body, "") else { panic!("{body} did not fault") };
         assert_eq!(fault.kind, kind);
-        assert!(
-            fault.to_string().contains(text) && fault.to_string().contains("SP=FFFE"),
-            "{fault}"
-        );
+        let fault = fault.describe(crate::cpu::describe::Notation::Nasm);
+        assert!(fault.contains(text) && fault.contains("SP=FFFE"), "{fault}");
     }
 }
 
