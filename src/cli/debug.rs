@@ -52,6 +52,7 @@ pub fn execute(args: Args) -> Result<u8> {
         root: args.dir.into(),
         check: (args.check || args.no_check).then_some(args.check),
         config: args.machine.config(KeySource::Live),
+        settings: args.machine.settings.clone(),
         build: args.build.resolve(),
         advice,
         ..Launch::new(target)

@@ -11,11 +11,13 @@ use clap::{Args, ValueEnum};
 use super::values::{self, Speed};
 use crate::frontend::{Frontend, Outputs, Wishes};
 use crate::host;
+use engine::bench::Setting;
 use engine::session::{Launch, Target};
 use engine::trace;
 use machine::Limit;
 use machine::calendar::{DEFAULT_START, DateTime};
 use machine::cpu::Model;
+use machine::devices::bench::Attachment;
 use machine::dos::Streams;
 use machine::{Capture, Config, KeySource, Limits};
 
@@ -91,6 +93,12 @@ pub struct MachineOptions {
     /// The starting date and time [default: the host's, or 2000-01-01 12:00 headless]
     #[arg(long, value_name = "WHEN", value_parser = values::date)]
     date: Option<DateTime>,
+    /// Attach traffic-lights, stepper-motor, led-display, thermometer, robot, printer, simple or 8255@PORT
+    #[arg(long = "device", value_name = "NAME")]
+    devices: Vec<Attachment>,
+    /// Set a device at the start, as in switches_a=0Fh
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = Setting::parse)]
+    pub settings: Vec<Setting>,
 }
 
 impl MachineOptions {
@@ -118,6 +126,7 @@ impl MachineOptions {
                 disk: host::disk_cap(self.max_disk, self.max_files),
             },
             keys,
+            devices: self.devices.clone(),
             ..Config::default()
         }
     }
@@ -279,6 +288,7 @@ impl RunOptions {
         let launch = Launch {
             config,
             check,
+            settings: self.machine.settings.clone(),
             build: self.build.resolve(),
             root: dir.into(),
             streams: Streams { stdin: None, redirect_stdout: outputs.stdout.is_some() },

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::display::MachineWindow;
 use crate::display::window::{Command, Event, Window};
 use crate::host::clock::uptime;
 use engine::Pacer;
@@ -21,7 +22,7 @@ pub fn limit(pacer: &mut Pacer, debugger: &Debugger) -> u64 {
     machine.timebase().steps(pacer.due(uptime(), machine.elapsed()))
 }
 
-pub struct Viewer(Window);
+pub struct Viewer(MachineWindow);
 
 /// What the user did to the window itself.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,14 +35,16 @@ impl Viewer {
     pub fn open(debugger: &Debugger) -> Result<Self> {
         ensure!(Window::is_available(), "cannot open a window, as there is no display");
         let title = format!("{} - lab86 debug", debugger.name());
-        Window::open(&title).map(Self).context("cannot open a window")
+        MachineWindow::open(&title).map(Self).context("cannot open a window")
     }
 
     /// Shows the screen, and gives a running program the keys and the mouse.
     pub fn serve(&mut self, debugger: &mut Debugger) -> Option<Gesture> {
         // A search passes through steps that are not where the user is.
         if debugger.is_moving_forward() || !debugger.is_moving() {
-            self.0.show(debugger.machine().vga().frame(debugger.machine().elapsed()));
+            // After a step back and a change, an old stamp may stand for a new picture.
+            self.0.forget_picture();
+            self.0.show(debugger.machine());
         }
         let mut request = None;
         for event in self.0.events(Duration::ZERO) {
@@ -65,6 +68,7 @@ fn is_wanted(input: Input, debugger: &Debugger) -> bool {
     match input {
         Input::Key { pressed: true, .. } => is_running,
         Input::Key { pressed: false, .. } => is_present,
+        Input::Control(..) => is_running || !debugger.is_moving(),
         Input::Mouse(report) => is_running && (is_present || report.buttons != 0),
     }
 }

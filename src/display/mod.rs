@@ -3,6 +3,9 @@
 //! Nothing here runs a machine, so the front ends and the debugger can all use it.
 
 pub mod cells;
+mod machine_window;
 pub mod raw_mode;
 pub mod terminal_keys;
 pub mod window;
+
+pub use machine_window::MachineWindow;

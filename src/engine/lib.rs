@@ -2,9 +2,11 @@
 //!
 //! It knows no screen or protocol. Files come through [`Storage`], and time is what the caller says.
 
+pub mod bench;
 pub mod check;
 pub mod debugger;
 pub mod games;
+mod number;
 mod pace;
 mod register;
 pub mod scenario;

@@ -147,8 +147,9 @@ impl Loop<'_> {
     fn end(&mut self, ending: &Ending) {
         let Some(run) = &mut self.run else { return };
         self.code = self.job.finish(run, ending);
-        let is_worth_reading =
-            matches!(ending, Ending::Exit(_)) && !run.session.machine().vga().is_blank();
+        let machine = run.session.machine();
+        let is_worth_reading = matches!(ending, Ending::Exit(_))
+            && !(machine.vga().is_blank() && machine.bench().is_empty());
         let stays =
             self.job.restarts_at_saves() || is_worth_reading && self.console.takes_screen_away();
         self.state = if stays { State::Ended } else { State::Done };

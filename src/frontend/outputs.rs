@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use engine::bench::Panel;
 use engine::screenshot;
 use engine::session::{Report, Session};
 use machine::Capture;
@@ -62,7 +63,13 @@ impl Outputs {
         };
         let failures = [
             write(&self.screen, &|| Ok(screen.text().into_bytes())),
-            write(&self.screenshot, &|| Ok(screenshot::encode(&screen.frame())?)),
+            write(&self.screenshot, &|| {
+                Ok(screenshot::encode(&Panel::default().around(
+                    screen.frame(),
+                    screen.vga.is_blank(),
+                    session.machine(),
+                ))?)
+            }),
             write(
                 &self.report,
                 &|| Ok((serde_json::to_string_pretty(report)? + "\n").into_bytes()),

@@ -10,7 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use engine::session::{Ending, Launch, Overlay, Root, Target};
-use engine::{folder_of, screenshot};
+use engine::{bench, folder_of, screenshot};
 use machine::cpu::Model;
 use machine::dos::drive::Cap;
 use machine::keys::SCRIPT_LIMIT;
@@ -63,6 +63,7 @@ impl Recording {
             ("include", build.include_dirs.iter().map(relative).collect()),
             ("defines", build.defines.iter().map(|it| quote(it)).collect()),
             ("dialect", build.dialect.iter().map(|it| quote(&it.to_string())).collect()),
+            ("devices", config.devices.iter().map(|it| quote(&it.to_string())).collect()),
             ("args", launch.arguments.iter().map(|it| quote(it)).collect()),
             ("stdin.from", wishes.stdin.iter().map(relative).collect()),
             ("redirect_stdout", wishes.outputs.stdout.iter().map(|_| "true".into()).collect()),
@@ -77,6 +78,14 @@ impl Recording {
         if let Some(keys) = &wishes.keys {
             writeln!(head, "keys = {}", quote(keys))?;
         }
+        for setting in &launch.settings {
+            writeln!(
+                head,
+                "set.devices.{} = {}",
+                setting.name,
+                toml::Value::try_from(&setting.value)?
+            )?;
+        }
         Ok(Self { path: path.to_owned(), head, events: String::new() })
     }
 
@@ -90,6 +99,7 @@ impl Recording {
                     format!("{action} = 0x{:02X}{}", key.0, character.unwrap_or_default())
                 }
                 Input::Mouse(it) => format!("mouse = [{}, {}, {}]", it.x, it.y, it.buttons),
+                Input::Control(control, value) => format!("control = [\"{control}\", {value}]"),
             },
         );
     }
@@ -118,6 +128,9 @@ impl Recording {
             _ => (machine.elapsed().as_secs() + SPARE_SECONDS) as f64,
         };
         writeln!(text, "max_time = \"{max_time}s\"\nmax_output = 0")?;
+        for (name, reading) in bench::readings(machine) {
+            writeln!(text, "expect.devices.{name} = {}", toml::Value::try_from(reading)?)?;
+        }
         if let Some(count) = limits.instructions {
             writeln!(text, "max_instructions = {count}")?;
         }

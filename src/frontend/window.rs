@@ -8,17 +8,17 @@ use anyhow::{Result, ensure};
 use super::interactive::Console;
 use super::messages;
 use crate::audio::Player;
+use crate::display::MachineWindow;
 use crate::display::window::{Event, Window};
+use engine::bench::Panel;
 use engine::screenshot;
 use machine::Machine;
-use machine::devices::vga::FrameStamp;
 
 const MAX_PASTE_BYTES: usize = 64 << 10;
 
 pub struct WindowConsole {
-    window: Window,
+    window: MachineWindow,
     player: Player,
-    shown: Option<FrameStamp>,
 }
 
 impl WindowConsole {
@@ -27,20 +27,17 @@ impl WindowConsole {
             cfg!(any(windows, target_os = "macos")) || Window::is_available(),
             "DISPLAY is not set"
         );
-        Ok(Self { window: Window::open(title)?, player: Player::default(), shown: None })
+        Ok(Self { window: MachineWindow::open(title)?, player: Player::default() })
     }
 }
 
 impl Console for WindowConsole {
     fn show(&mut self, machine: &Machine) {
-        let stamp = Some(machine.vga().frame_stamp(machine.elapsed()));
-        if std::mem::replace(&mut self.shown, stamp) != stamp {
-            self.window.show(machine.vga().frame(machine.elapsed()));
-        }
+        self.window.show(machine);
     }
 
     fn reset(&mut self) {
-        self.shown = None;
+        self.window.forget_picture();
     }
 
     fn events(&mut self, timeout: Duration) -> Vec<Event> {
@@ -76,7 +73,7 @@ pub fn clipboard_text() -> Result<String> {
 
 /// Writes the first free `lab86-N.png` in the current folder, and gives its name.
 pub fn save_screenshot(machine: &Machine) -> Result<String> {
-    let png = screenshot::encode(&machine.vga().frame(Duration::ZERO))?;
+    let png = screenshot::encode(&Panel::default().draw(machine, Duration::ZERO))?;
     let mut names = (1..).map(|number: u64| PathBuf::from(format!("lab86-{number}.png")));
     let name = names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default();
     crate::host::create_all(&[(name.clone(), png)])?;

@@ -53,6 +53,7 @@ pub struct Configuration {
     include_dirs: Vec<PathBuf>,
     defines: Vec<String>,
     dialect: Option<String>,
+    devices: Vec<String>,
     check: Option<bool>,
     max_disk: Option<u64>,
     max_files: Option<u64>,
@@ -92,6 +93,7 @@ impl Configuration {
                 start,
                 limits,
                 keys: KeySource::Live,
+                devices: self.devices.iter().map(|name| name.parse()).collect::<Result<_>>()?,
                 ..Config::default()
             },
             build: assembler::Options {

@@ -9,7 +9,7 @@ use super::breakpoints::{Breakpoint, Trigger, WatchedAccess};
 use super::expression::Expression;
 use super::history::Change;
 use super::motion::{Direction, Goal, Stride};
-use super::parser;
+use crate::bench::{self, Setting};
 use machine::keys::Script;
 use machine::memory::{Far, Linear};
 
@@ -19,6 +19,7 @@ watch WHAT [if COND]   at a write; rwatch at a read, awatch at either
 delete [NUMBER]        one breakpoint, or all; `breakpoints` lists them
 who WHAT               go back to what last wrote that memory or register
 set WHAT = VALUE       as in ax = 5, zf = 1, byte [si] = 'Hi', 13
+device [NAME = VALUE]  show the devices, or set one, as in switches_a = 0Fh
 keys TEXT              type into the program, as in abc<Enter>
 [back] into, over, out, instruction, continue, to WHERE
 print EXPRESSION       or the expression alone; `screen` prints the screen";
@@ -48,6 +49,16 @@ impl Debugger {
                 ensure!(!rest.is_empty(), "write `keys TEXT`, as in `keys abc<Enter>`");
                 self.change(Change::Keys(Script::parse(rest)?));
                 Ok("the keys are typed as the program runs on".into())
+            }
+            "device" | "devices" => {
+                if !rest.is_empty() {
+                    Setting::parse(rest)?
+                        .inputs(self.machine())?
+                        .into_iter()
+                        .for_each(|input| self.input(input));
+                }
+                ensure!(!self.machine().bench().is_empty(), "no device is attached");
+                Ok(bench::lines(self.machine()).join("\n"))
             }
             "screen" if rest.is_empty() => Ok(self.machine().screen_text()),
             "help" if rest.is_empty() => Ok(HELP.into()),
@@ -97,7 +108,7 @@ impl Debugger {
         let breakpoint = match split_word(place) {
             (word, service) if word.eq_ignore_ascii_case("int") => {
                 let (vector, registers) = split_word(service);
-                let vector = parser::number(vector).and_then(|it| u8::try_from(it).ok());
+                let vector = crate::number::parse(vector).and_then(|it| u8::try_from(it).ok());
                 let vector = vector.context("write a service as `int 21h` or `int 21h ah=09h`")?;
                 let name = format!("int {vector:02X}h {registers}");
                 let conditions = registers.split_whitespace().map(|test| self.parse(test));

@@ -20,12 +20,12 @@ mod probes;
 mod tests;
 mod view;
 
+pub use crate::number::parse as number;
 pub use crate::register::{FLAGS, Register};
 pub use breakpoints::{Breakpoint, Trigger, WatchedAccess};
 pub use commands::{HELP, split_word};
 pub use inspect::{Activation, Disassembled};
 pub use motion::{Direction, Goal, Halt, Stride};
-pub use parser::number;
 pub use place::{Block, Place};
 pub use view::SourceLine;
 

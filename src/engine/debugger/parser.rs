@@ -65,19 +65,6 @@ pub fn encode(text: &str, element: u8, symbols: &Symbols, scope: &Scope) -> Resu
     }
 }
 
-/// As NASM writes one: `10`, `0Ah`, `0xA`, `1010b`.
-pub fn number(word: &str) -> Option<i64> {
-    let word = word.to_ascii_lowercase().replace('_', "");
-    let spellings = [
-        (word.strip_prefix("0x"), 16),
-        (word.strip_suffix('h'), 16),
-        (word.strip_prefix("0b").or(word.strip_suffix('b')), 2),
-        (Some(&word[..]), 10),
-    ];
-    let read = |(digits, radix): (Option<&str>, u32)| i64::from_str_radix(digits?, radix).ok();
-    spellings.into_iter().find_map(read)
-}
-
 fn sum(left: Expression, right: Expression) -> Expression {
     Expression::Binary(i64::checked_add, Box::new([left, right]))
 }
@@ -207,7 +194,7 @@ impl<'a> ExpressionParser<'a> {
         }
         if word.starts_with(|first: char| first.is_ascii_digit()) {
             let hint = || format!("`{word}` is not a number; hexadecimal is 0FFh or 0xFF");
-            return number(word).map(Expression::Number).with_context(hint);
+            return crate::number::parse(word).map(Expression::Number).with_context(hint);
         }
         // A flag's name is no reserved word, so a program may have it for a label.
         let Some(label) = self.symbols.map.label(word) else {

@@ -143,6 +143,14 @@ impl<'a> Trial<'a> {
 
     /// Gives the phase's input, and runs to its end.
     fn play(&mut self, phase: &Phase) -> Option<Failure> {
+        for setting in &phase.settings {
+            match setting.inputs(self.session.machine()) {
+                Ok(inputs) => inputs.into_iter().for_each(|input| self.session.input(input)),
+                Err(error) => {
+                    return Some(Failure::new(format!("{error}; list it under `devices`")));
+                }
+            }
+        }
         if let Some(keys) = &phase.keys {
             if !matches!(self.stop, PhaseEnd::Running | PhaseEnd::Ended(Ending::Waiting)) {
                 let failure = Failure::new("the program had ended before these keys");

@@ -9,6 +9,7 @@ use assembler::Dialect;
 use regex_lite::Regex;
 
 use super::state::{Address, Value, Values};
+use crate::bench::{Reading, Setting};
 use crate::register::Register;
 use crate::session::File;
 use machine::keys::Script;
@@ -111,6 +112,8 @@ pub struct Phase {
     pub name: Option<String>,
     pub line: usize,
     pub keys: Option<Script>,
+    /// What is done to the devices as it begins.
+    pub settings: Vec<Setting>,
     /// Without it, the phase lasts until the program exits or waits.
     pub run_for: Option<Duration>,
     pub expect: Vec<Expectation>,
@@ -148,6 +151,7 @@ pub enum Check {
     Golden(Golden, PathBuf),
     Register(Register, Value),
     Memory(Address, Values),
+    Device(String, Reading),
     Preserves(Register),
     /// The bytes of arguments that the routine takes off the stack.
     Pops(u16),

@@ -12,6 +12,7 @@ use text::cp437;
 use super::Session;
 use super::locate::Target;
 use super::program::{Body, Program};
+use crate::bench::Setting;
 use crate::storage::{Storage, folder_of};
 
 /// A file's name on drive C:, and its contents.
@@ -25,6 +26,8 @@ pub struct Launch {
     pub build: assembler::Options,
     pub config: Config,
     pub keys: Script,
+    /// How the devices stand at the start.
+    pub settings: Vec<Setting>,
     pub streams: Streams,
     pub root: Root,
     /// With one, what the program writes stays in memory.
@@ -66,6 +69,7 @@ impl Launch {
             build: assembler::Options::default(),
             config: Config::default(),
             keys: Script::default(),
+            settings: Vec::new(),
             streams: Streams::default(),
             root: Root::default(),
             overlay: None,
@@ -90,13 +94,21 @@ impl Launch {
         storage: &dyn Storage,
         program: &Program,
     ) -> Result<Session> {
+        let (mut config, mut lacking) = (self.config.clone(), Vec::new());
+        for name in &program.setup.devices {
+            match name.parse() {
+                Ok(device) => config.devices.push(device),
+                Err(_) => lacking.push(format!("the device {name}")),
+            }
+        }
         let machine =
-            self.boot(drive, storage, program).and_then(|boot| Machine::new(&self.config, boot));
-        Ok(Session::new(
-            machine.with_context(|| program.path.display().to_string())?,
-            program,
-            self,
-        ))
+            self.boot(drive, storage, program).and_then(|boot| Machine::new(&config, boot));
+        let mut machine = machine.with_context(|| program.path.display().to_string())?;
+        lacking.into_iter().for_each(|name| machine.note_unsupported(name));
+        for setting in &self.settings {
+            setting.inputs(&machine)?.into_iter().for_each(|input| machine.input(input));
+        }
+        Ok(Session::new(machine, program, self))
     }
 
     pub(crate) fn drive(&self, storage: &dyn Storage, program: &Program) -> Result<Box<dyn Drive>> {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::Session;
+use crate::bench::{self, Reading};
 use crate::check::{Finding, Location};
 use machine::cpu::Reg;
 use machine::cpu::describe::Notation;
@@ -85,6 +86,8 @@ pub struct Report {
     pub keys_left: usize,
     pub findings: Vec<ReportedFinding>,
     pub unsupported: Vec<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub devices: BTreeMap<&'static str, Reading>,
 }
 
 /// The files and lines are null in a program without source.
@@ -137,6 +140,7 @@ impl Report {
             keys_left: machine.keys_left(),
             findings: session.findings().iter().map(Into::into).collect(),
             unsupported: machine.unsupported().to_vec(),
+            devices: bench::readings(machine).into_iter().collect(),
         }
     }
 }

@@ -32,6 +32,8 @@ pub struct Terminal {
     size: (u16, u16),
     grid: Grid,
     shown: Option<FrameStamp>,
+    /// What the devices show, which goes under the screen.
+    bench: Vec<String>,
     inputs: Inputs,
     title: String,
     /// Held back until the terminal is given back; meanwhile they show under the screen.
@@ -49,6 +51,7 @@ impl Terminal {
             size: size(),
             grid: Grid::default(),
             shown: None,
+            bench: Vec::new(),
             inputs: Inputs::default(),
             title: String::new(),
             messages: Vec::new(),
@@ -67,7 +70,8 @@ impl Terminal {
             queue!(out, Clear(ClearType::All))?;
         }
         paint::changes(&mut out, &self.grid, &grid, self.depth)?;
-        self.draw_footer(&mut out, grid.rows as u16)?;
+        self.draw_lines(&mut out, grid.rows as u16, &self.bench.join("\n"))?;
+        self.draw_footer(&mut out, (grid.rows + self.bench.len()) as u16)?;
         if let Some((column, row)) = grid.cursor {
             queue!(out, cursor::MoveTo(column as u16, row as u16), cursor::Show)?;
         }
@@ -77,13 +81,21 @@ impl Terminal {
 
     /// The title goes under the screen if there is room. The latest message goes over it if there is none.
     fn draw_footer(&self, out: &mut Vec<u8>, screen_rows: u16) -> io::Result<()> {
-        let (columns, rows) = self.size;
+        let rows = self.size.1;
         let mut text = self.messages[self.old_messages..].last().cloned().unwrap_or_default();
         if screen_rows < rows {
             text = format!("Ctrl+] leaves | {}\n{text}", self.title);
         }
-        let first_row = screen_rows.min(rows.saturating_sub(text.lines().count() as u16));
-        for (row, line) in (first_row..rows).zip(text::safe_lines(&text).lines()) {
+        self.draw_lines(
+            out,
+            screen_rows.min(rows.saturating_sub(text.lines().count() as u16)),
+            &text,
+        )
+    }
+
+    fn draw_lines(&self, out: &mut Vec<u8>, first_row: u16, text: &str) -> io::Result<()> {
+        let (columns, rows) = self.size;
+        for (row, line) in (first_row..rows).zip(text::safe_lines(text).lines()) {
             let line: String = line.chars().take(columns.into()).collect();
             queue!(out, cursor::MoveTo(0, row), Clear(ClearType::CurrentLine), Print(line))?;
         }
@@ -116,6 +128,7 @@ impl Terminal {
             paint::line(&mut out, cells, self.depth)?;
             writeln!(out)?;
         }
+        self.bench.iter().try_for_each(|line| writeln!(out, "{}", text::safe_line(line)))?;
         host::write_stdout(&out)
     }
 }
@@ -128,9 +141,16 @@ impl Console for Terminal {
     fn show(&mut self, machine: &Machine) {
         // The terminal does its own blinking.
         let stamp = Some(machine.vga().frame_stamp(Duration::ZERO));
-        if std::mem::replace(&mut self.shown, stamp) != stamp || self.needs_clearing {
+        let bench = engine::bench::lines(machine);
+        if std::mem::replace(&mut self.shown, stamp) != stamp
+            || self.needs_clearing
+            || bench != self.bench
+        {
+            // With devices, the footer keeps a row too.
+            let rows = usize::from(self.size.1).saturating_sub(bench.len() + bench.len().min(1));
+            self.bench = bench;
             // A terminal that has gone is noticed when its keys are read.
-            _ = self.draw(Grid::new(machine.vga(), self.size.0.into(), self.size.1.into()));
+            _ = self.draw(Grid::new(machine.vga(), self.size.0.into(), rows));
         }
     }
 

@@ -3,6 +3,7 @@
 //! No device runs by itself. Each can say when it next needs attention, and works out its state
 //! from the time when asked.
 
+pub mod bench;
 pub mod cmos;
 pub mod keyboard;
 pub mod mouse;
@@ -36,6 +37,7 @@ pub struct Devices {
     pub mouse: mouse::Mouse,
     pub speaker: speaker::Speaker,
     pub vga: vga::Vga,
+    pub bench: bench::Bench,
     pub unsupported: unsupported::Unsupported,
     system_control: u8,
     /// The steps of the next timer and clock interrupts.
@@ -55,6 +57,7 @@ impl Devices {
             mouse: Default::default(),
             speaker: Default::default(),
             vga: Default::default(),
+            bench: Default::default(),
             unsupported: Default::default(),
             system_control: 0,
             timer_due: u64::MAX,
@@ -146,6 +149,9 @@ impl Devices {
 
 impl Bus for Devices {
     fn read_port(&mut self, port: u16, now: u64) -> u8 {
+        if let Some(value) = self.bench.read_port(port, now) {
+            return value;
+        }
         match port {
             0x20 => self.pic.first.read_status(),
             0x21 => self.pic.first.mask,
@@ -176,6 +182,9 @@ impl Bus for Devices {
     }
 
     fn write_port(&mut self, port: u16, value: u8, now: u64) {
+        if self.bench.write_port(port, value, now) {
+            return;
+        }
         match port {
             0x20 => self.pic.first.write_command(value),
             0x21 => self.pic.first.write_data(value),

@@ -29,8 +29,10 @@ impl IdleDetector {
         output: u64,
         script_ended: bool,
     ) -> bool {
-        let (screen_changes, polls) =
-            (devices.vga.changes(), devices.keyboard.polls + devices.keyboard.port_reads);
+        let (screen_changes, polls) = (
+            devices.vga.changes() + devices.bench.changes,
+            devices.keyboard.polls + devices.keyboard.port_reads,
+        );
         let screen_is_still =
             std::mem::replace(&mut self.screen_changes, screen_changes) == screen_changes;
         let output_is_still = std::mem::replace(&mut self.output, output) == output;

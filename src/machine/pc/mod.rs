@@ -27,6 +27,7 @@ use crate::bios::{self, Bios, Call, rom};
 use crate::calendar::{DEFAULT_START, DateTime};
 use crate::cpu::flags::Flags;
 use crate::cpu::{Cache, Cpu, Model, Registers};
+use crate::devices::bench::{Attachment, Bench, Control};
 use crate::devices::keyboard::ScanCode;
 use crate::devices::mouse::MouseReport;
 use crate::devices::speaker::Sound;
@@ -54,6 +55,8 @@ pub struct Config {
     pub capture_before_clear: bool,
     /// Needed for [`Machine::take_sound`].
     pub record_sound: bool,
+    /// What stands on the bench.
+    pub devices: Vec<Attachment>,
 }
 
 impl Default for Config {
@@ -66,6 +69,7 @@ impl Default for Config {
             keys: KeySource::Script,
             capture_before_clear: false,
             record_sound: false,
+            devices: Vec::new(),
         }
     }
 }
@@ -109,6 +113,7 @@ pub enum Input {
         character: Option<u8>,
     },
     Mouse(MouseReport),
+    Control(Control, i32),
 }
 
 /// Why no instructions are running.
@@ -166,6 +171,10 @@ impl Machine {
             }
             Boot::Disk(image) => bios::disk::boot_from(call, image).map(|()| None)?,
         };
+        config
+            .devices
+            .iter()
+            .try_for_each(|&device| devices.bench.attach(device, devices.timebase))?;
         if config.capture_before_clear {
             devices.vga.start_capturing();
         }
@@ -268,6 +277,10 @@ impl Machine {
         &mut self.devices.vga
     }
 
+    pub fn bench(&self) -> &Bench {
+        &self.devices.bench
+    }
+
     pub fn dos(&self) -> Option<&Dos> {
         self.dos.as_ref()
     }
@@ -295,6 +308,10 @@ impl Machine {
         &self.devices.unsupported.names
     }
 
+    pub fn note_unsupported(&mut self, name: String) {
+        self.devices.unsupported.note(name);
+    }
+
     /// Adds to the keys that are typed as the program is ready for them. This ends a wait.
     pub fn type_keys(&mut self, script: Script) {
         self.typist.extend(script, self.cpu.clock);
@@ -315,7 +332,11 @@ impl Machine {
 
     /// Does something now.
     pub fn input(&mut self, input: Input) {
-        self.schedule(self.now(), input);
+        match input {
+            // A switch moves even while the program stands still.
+            Input::Control(..) => self.deliver(input),
+            _ => self.schedule(self.now(), input),
+        }
     }
 
     /// Does something at a step, as a recording gives it. A run is not waiting while any is to come.

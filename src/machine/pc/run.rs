@@ -246,12 +246,15 @@ impl Machine {
         None
     }
 
-    fn deliver(&mut self, input: Input) {
+    pub(super) fn deliver(&mut self, input: Input) {
         match input {
             Input::Key { key, pressed, character } => {
                 self.devices.keyboard.send(key, pressed, character)
             }
             Input::Mouse(report) => self.devices.move_mouse(report),
+            Input::Control(control, value) => {
+                self.devices.bench.operate(control, value, self.cpu.clock)
+            }
         }
     }
 

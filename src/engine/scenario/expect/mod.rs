@@ -5,13 +5,14 @@ mod screen;
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::case::{PhaseEnd, Trial};
 use super::outcome::Failure;
 use super::quoting::{from_dos, hex, quote};
 use super::spec::{Check, FileCheck, Pattern};
 use super::state::{Address, Values};
+use crate::bench::{self, Reading};
 use crate::register::Register;
 use crate::session::Ending;
 use machine::Screen;
@@ -78,6 +79,7 @@ impl<'a, 'case> Scene<'a, 'case> {
                 })
             }),
             Check::Memory(place, values) => self.memory(place, values)?,
+            Check::Device(name, wanted) => self.device(name, wanted)?,
             Check::Findings(kinds) => self.findings(kinds),
             Check::MaxInstructions(budget) => (machine.instructions() > *budget).then(|| {
                 let failure = Failure::new("the program took too many instructions");
@@ -105,6 +107,23 @@ impl<'a, 'case> Scene<'a, 'case> {
         let byte = |offset: usize| memory.peek(at.plus(offset as u16).linear());
         let actual: Vec<u8> = (0..wanted.len()).map(byte).collect();
         Ok(in_bytes(&format!("the memory at `{}`", place.text), &wanted, &actual))
+    }
+
+    fn device(&self, name: &str, wanted: &Reading) -> Result<Option<Failure>> {
+        let reading = bench::readings(self.run.session.machine())
+            .into_iter()
+            .find(|(known, _)| *known == name);
+        let (_, actual) = reading.with_context(|| {
+            format!("no device that is attached has `{name}`; list it under `devices`")
+        })?;
+        Ok(match (wanted, &actual) {
+            (Reading::Text(wanted), Reading::Text(actual)) => {
+                by_line(&format!("`{name}`"), wanted, actual)
+            }
+            _ => (*wanted != actual).then(|| {
+                Failure::new(format!("`{name}` is wrong")).expected(wanted).actual(actual)
+            }),
+        })
     }
 
     fn findings(&self, kinds: &[String]) -> Option<Failure> {

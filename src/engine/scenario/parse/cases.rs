@@ -2,12 +2,14 @@
 
 use super::node::{Flaw, Node, Parsed, Table};
 use super::{Home, expectations, settings, values};
+use crate::bench::Setting;
 use crate::scenario::spec::{Case, Check, Happening, Phase, RoutineCall, Settings};
+use machine::devices::bench::Control;
 use machine::devices::keyboard::ScanCode;
 use machine::devices::mouse::MouseReport;
 use machine::{Input, KeySource};
 
-const PHASE_KEYS: &[&str] = &["name", "keys", "run_for", "expect"];
+const PHASE_KEYS: &[&str] = &["name", "set", "keys", "run_for", "expect"];
 
 pub fn read(node: Node, defaults: &Settings, home: Home) -> Parsed<Case> {
     let table = node.table(&[PHASE_KEYS, &["step", "call", "input"], settings::KEYS].concat())?;
@@ -71,6 +73,8 @@ fn phases(node: Node, table: &Table, home: Home) -> Parsed<Vec<Phase>> {
     last.expect.append(&mut own.expect);
     if own.keys.is_some() || own.run_for.is_some() {
         phases.insert(0, own);
+    } else {
+        phases[0].settings.splice(..0, own.settings);
     }
     Ok(phases)
 }
@@ -80,9 +84,18 @@ fn phase(node: Node, table: &Table, home: Home) -> Parsed<Phase> {
         name: None,
         line: node.line,
         keys: table.read("keys", values::keys)?,
+        settings: table.read("set", set)?.unwrap_or_default(),
         run_for: table.read("run_for", values::span_of_time)?,
         expect: table.read("expect", |node| expectations::read(node, home))?.unwrap_or_default(),
     })
+}
+
+fn set(node: Node) -> Parsed<Vec<Setting>> {
+    let setting = |entry: Node| {
+        Setting::new(entry.key, &values::reading(entry)?).map_err(|why| entry.error(why))
+    };
+    let devices = node.table(&["devices"])?.read("devices", Node::entries)?;
+    devices.into_iter().flatten().map(setting).collect()
 }
 
 fn call(node: Node) -> Parsed<RoutineCall> {
@@ -113,7 +126,8 @@ fn call(node: Node) -> Parsed<RoutineCall> {
 fn recording(node: Node) -> Parsed<Vec<(u64, Happening)>> {
     let mut latest = 0;
     let timed = |item: Node| {
-        let table = item.table(&["at", "down", "up", "character", "mouse", "keys", "close"])?;
+        let table =
+            item.table(&["at", "down", "up", "character", "mouse", "control", "keys", "close"])?;
         let at = table.read("at", Node::count)?.filter(|&at| at >= latest);
         latest =
             at.ok_or_else(|| item.invalid("each event needs an `at`, and none before the last"))?;
@@ -125,12 +139,19 @@ fn recording(node: Node) -> Parsed<Vec<(u64, Happening)>> {
 fn event(item: Node, table: &Table) -> Parsed<Happening> {
     let mut actions = table.nodes().iter().filter(|node| !matches!(node.key, "at" | "character"));
     let (Some(&action), None) = (actions.next(), actions.next()) else {
-        return Err(item.invalid("each event is one of down, up, mouse, keys and close"));
+        return Err(item.invalid("each event is one of down, up, mouse, control, keys and close"));
     };
     Ok(match action.key {
         "keys" => Happening::Keys(values::keys(action)?),
         "close" if action.boolean()? => Happening::Close,
         "close" => return Err(action.invalid("leave it out, or make it true")),
+        "control" => match action.items()[..] {
+            [name, value] => {
+                let control: Control = name.text()?.parse().map_err(|why| action.invalid(why))?;
+                Happening::Input(Input::Control(control, value.within(control.range())?))
+            }
+            _ => return Err(action.invalid("give [name, value]")),
+        },
         "mouse" => match action.items()[..] {
             [x, y, buttons] => Happening::Input(Input::Mouse(MouseReport {
                 x: x.within(0..=u16::MAX)?,

@@ -5,12 +5,13 @@ use toml::de::DeValue;
 
 use super::node::{Node, Parsed, Table};
 use super::{Home, values};
+use crate::bench::Reading;
 use crate::scenario::spec::{Check, Expectation, FileCheck, Golden, Pattern, Position, Region};
 
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
     "screen", "stdout", "exit", "stop", "files", "pixels", "golden", "registers", "memory",
-    "preserves", "pops", "findings", "max_instructions",
+    "preserves", "pops", "findings", "max_instructions", "devices",
 ];
 const PATTERN_KEYS: &[&str] = &["contains", "lacks", "matches", "equals"];
 const POSITION_KEYS: &[&str] = &["row", "column", "colour", "color", "background"];
@@ -70,6 +71,9 @@ fn checks(node: Node, home: Home) -> Parsed<Vec<(usize, Check)>> {
             .collect()),
         "preserves" => from_each(node.items(), |item| {
             Ok(vec![Check::Preserves(values::register(item, item.text()?)?)])
+        }),
+        "devices" => from_each(node.table(&Reading::NAMES)?.nodes().to_vec(), |entry| {
+            Ok(vec![Check::Device(entry.key.into(), values::reading(entry)?)])
         }),
         "pops" => one(Check::Pops(node.within(0..=u16::MAX)?)),
         "findings" => {

@@ -15,7 +15,7 @@ use machine::{Capture, MAX_SPEED};
 #[rustfmt::skip]
 pub const KEYS: &[&str] = &[
     "args", "stdin", "redirect_stdout", "files", "cpu", "speed", "date", "capture", "points",
-    "max_time", "max_instructions", "max_output", "max_disk",
+    "max_time", "max_instructions", "max_output", "max_disk", "devices",
 ];
 
 const MAX_POINTS: f64 = 1e6;
@@ -39,6 +39,10 @@ pub fn read(table: &Table, mut settings: Settings, home: Home) -> Parsed<Setting
                 settings.capture = node
                     .choice(&[("last", Capture::Last), ("before-clear", Capture::BeforeClear)])?;
                 config.capture_before_clear = settings.capture == Capture::BeforeClear;
+            }
+            "devices" => {
+                config.devices = table
+                    .each("devices", |item| item.text()?.parse().map_err(|why| item.invalid(why)))?
             }
             "points" => settings.points = points(node)?,
             "max_time" => config.limits.time = Some(values::time(node)?).filter(|it| !it.is_zero()),

@@ -7,6 +7,7 @@ use toml::de::DeValue;
 
 use super::Home;
 use super::node::{Node, Parsed};
+use crate::bench::Reading;
 use crate::register::Register;
 use crate::scenario::spec::Colour;
 use crate::scenario::state::{Address, Value, Values, fits};
@@ -69,6 +70,15 @@ pub fn colour(node: Node) -> Parsed<Colour> {
     rgb.map(Colour::Rgb).ok_or_else(|| {
         let names = Colour::NAMES.map(|(name, _)| name).join(", ");
         node.invalid(format!("give a colour's number, \"#RRGGBB\" or one of {names}"))
+    })
+}
+
+/// What a device shows, or is set to.
+pub fn reading(node: Node) -> Parsed<Reading> {
+    Ok(match node.value {
+        DeValue::Boolean(is_on) => Reading::Number((*is_on).into()),
+        DeValue::String(text) => Reading::Text(text.replace("\r\n", "\n")),
+        _ => Reading::Number(node.integer()?),
     })
 }
 
