@@ -175,3 +175,33 @@ fn watching_restarts_in_the_same_window_and_outlives_an_error() {
     shows(0xAA0000);
     assert_eq!(xvfb.window_titled("p.asm"), window);
 }
+
+#[test]
+fn a_click_on_a_switch_reaches_the_program_and_is_recorded() {
+    let (xvfb, folder) = (
+        Xvfb::start(),
+        Folder::with_program("again: in al, 110\ntest al, al\njz again\nmov ah, 4Ch\nint 21h"),
+    );
+    let mut run =
+        xvfb.open(&folder, &["p.asm", "--window", "--device", "simple", "--record", "r.toml"]);
+    wait_for("the picture", || (xvfb.screen().at(10, 10) != 0).then_some(()));
+    // The second switch from the left, in a tile that fills the window.
+    xvfb.xdotool(&["mousemove", "110", "280", "click", "1"]);
+    xvfb.window_titled("ended with code 64");
+    xvfb.xdotool(&["key", "space"]);
+    assert_eq!(run.wait().code(), Some(64));
+    folder.run(&["test", "r.toml"]).expect_code(0);
+}
+
+#[test]
+fn a_build_error_takes_the_screens_place_until_it_is_mended() {
+    let (xvfb, folder) = (Xvfb::start(), Folder::with_program("mov ax"));
+    let _run = xvfb.open(&folder, &["p.asm", "--window", "--watch"]);
+    let has_words =
+        || xvfb.screen().pixels.iter().filter(|&&pixel| pixel == 0xFFD8D0).count() > 500;
+    wait_for("the error", || has_words().then_some(()));
+    folder.write("p.asm", fill_with(2));
+    wait_for("the program", || (xvfb.screen().at(10, 10) == 0x00AA00).then_some(()));
+    folder.write("p.asm", "org 100h\nmov bx");
+    wait_for("the next error", || has_words().then_some(()));
+}

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use crate::model::{SourceModel, StatementView, Symbol, SymbolId, TokenClass};
+use crate::model::{SourceModel, StatementView, Symbol, SymbolId, SymbolKind, TokenClass};
 use crate::{Dialect, SourceFile};
 
 /// What a line put at its addresses.
@@ -123,6 +123,31 @@ impl SourceMap {
     pub fn symbol_of(&self, label: &Label) -> Option<&Symbol> {
         let ModelIndex { model, index } = label.symbol?;
         self.models[model as usize].symbol(SymbolId(index))
+    }
+
+    /// The arguments and stack variables of the procedure that holds `offset`.
+    pub fn locals_at(&self, offset: u32) -> impl Iterator<Item = &Symbol> {
+        let earlier =
+            self.labels[..self.labels.partition_point(|label| label.offset <= offset)].iter().rev();
+        let mut procedures = earlier.filter_map(|label| {
+            Some((label, self.symbol_of(label).filter(|it| it.kind == SymbolKind::Procedure)?))
+        });
+        let own = procedures.next().filter(|(label, procedure)| {
+            procedure.extent.is_none_or(|extent| offset - label.offset < extent)
+        });
+        own.into_iter().flat_map(|(label, procedure)| {
+            let model = &self.models[label.symbol.map_or(0, |index| index.model as usize)];
+            let mut later: Vec<_> = model
+                .symbols()
+                .map(|(_, symbol)| symbol)
+                .filter(|it| it.order > procedure.order)
+                .collect();
+            later.sort_by_key(|symbol| symbol.order);
+            later
+                .into_iter()
+                .take_while(|it| it.kind != SymbolKind::Procedure)
+                .filter(|it| it.kind == SymbolKind::Local)
+        })
     }
 
     /// A line's text in pieces, each with its class if the file was assembled here.

@@ -64,5 +64,5 @@ pub fn execute(args: Args) -> Result<u8> {
     );
     let options =
         tui::Preferences { note, has_window: args.window, is_paced: args.machine.is_paced() };
-    signals::held_back(|| tui::run(debugger, options)).map(|()| 0)
+    signals::held_back(|| tui::run(debugger, host, options)).map(|()| 0)
 }

@@ -179,6 +179,9 @@ struct ResultOptions {
     /// Write how the run ended as JSON; `-` is stdout
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
+    /// Write the last registers, flags and variables, as text, .md or .html; `-` is stdout
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
     /// Write what the speaker played
     #[arg(long, value_name = "FILE.wav")]
     audio: Option<PathBuf>,
@@ -197,6 +200,7 @@ struct ResultOptions {
 enum TraceStyle {
     Text,
     Jsonl,
+    Table,
 }
 
 #[derive(Args)]
@@ -205,7 +209,7 @@ struct TraceOptions {
     /// Write every instruction and service call; `-` is stdout
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
-    /// Text for people, or JSON lines for tools
+    /// Text for people, JSON lines for tools, or a table in CSV with every register
     #[arg(long, value_name = "FORMAT", default_value = "text")]
     trace_format: TraceStyle,
     /// Only the service calls
@@ -262,14 +266,24 @@ impl RunOptions {
     /// With every default filled in.
     pub fn resolve(self, target: Target) -> Wishes {
         let InputOptions { keys, stdin, stdout, dir } = self.input;
-        let ResultOptions { screen, screenshot, capture, report, audio, record, check, no_check } =
-            self.results;
+        let ResultOptions {
+            screen,
+            screenshot,
+            capture,
+            report,
+            state,
+            audio,
+            record,
+            check,
+            no_check,
+        } = self.results;
         let check = (check || no_check).then_some(check);
         let capture =
             if capture == CaptureTime::BeforeClear { Capture::BeforeClear } else { Capture::Last };
         let TraceOptions { trace, trace_format, trace_services, trace_routine, trace_range } =
             self.tracing;
-        let outputs = Outputs { screen, screenshot, report, audio, stdout, trace, record, capture };
+        let outputs =
+            Outputs { screen, screenshot, report, state, audio, stdout, trace, record, capture };
         let frontend = match self.frontend {
             FrontendOptions { window: true, .. } => Frontend::Window,
             FrontendOptions { terminal: true, .. } => Frontend::Terminal,
@@ -305,6 +319,7 @@ impl RunOptions {
             trace_format: match trace_format {
                 TraceStyle::Text => trace::TraceFormat::Text,
                 TraceStyle::Jsonl => trace::TraceFormat::JsonLines,
+                TraceStyle::Table => trace::TraceFormat::Table,
             },
             trace_filter: trace::Filter {
                 services_only: trace_services,

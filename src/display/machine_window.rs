@@ -39,6 +39,11 @@ impl MachineWindow {
         }
     }
 
+    pub fn show_notice(&mut self, text: &str) {
+        self.window.show(super::notice::frame(text));
+        self.shown = None;
+    }
+
     /// For a machine that does not go on from the last one shown.
     pub fn forget_picture(&mut self) {
         self.shown = None;

@@ -4,6 +4,7 @@
 
 pub mod cells;
 mod machine_window;
+mod notice;
 pub mod raw_mode;
 pub mod terminal_keys;
 pub mod window;

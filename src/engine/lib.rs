@@ -12,6 +12,7 @@ mod register;
 pub mod scenario;
 pub mod screenshot;
 pub mod session;
+pub mod state;
 mod storage;
 pub mod trace;
 

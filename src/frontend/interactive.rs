@@ -21,6 +21,8 @@ const MAX_SLICE_STEPS: u64 = 100_000;
 pub trait Console {
     /// Draws the screen if it has changed.
     fn show(&mut self, machine: &Machine);
+    /// Shows why there is no program to run.
+    fn show_failure(&mut self, text: &str);
     /// Forgets what is on show, for a new machine.
     fn reset(&mut self);
     /// What has happened, waiting up to `timeout` if nothing has.
@@ -34,13 +36,17 @@ pub trait Console {
 
 pub fn run(job: &mut Job, open: impl FnOnce(&str) -> Result<Box<dyn Console>>) -> u8 {
     let run = job.start();
+    let failure = job.last_message();
     job.print_messages();
     if run.is_none() && !job.restarts_at_saves() {
         return exit_code::ERROR;
     }
     let name = title(&job.wishes.launch.target);
     let code = match open(&name) {
-        Ok(console) => {
+        Ok(mut console) => {
+            if run.is_none() {
+                console.show_failure(&failure);
+            }
             let state = if run.is_some() { State::Running } else { State::Failed };
             Loop {
                 job,
@@ -165,7 +171,10 @@ impl Loop<'_> {
                 self.console.reset();
                 self.pacer.restart(uptime());
             }
-            None => (self.state, self.code) = (State::Failed, exit_code::ERROR),
+            None => {
+                (self.state, self.code) = (State::Failed, exit_code::ERROR);
+                self.console.show_failure(&self.job.last_message());
+            }
         }
     }
 
@@ -182,7 +191,7 @@ impl Loop<'_> {
             &status.map_or_else(|| self.name.clone(), |status| format!("{} [{status}]", self.name)),
         );
         self.job.take_messages().into_iter().for_each(|message| self.console.tell(message));
-        if let Some(run) = &self.run {
+        if let Some(run) = self.run.as_ref().filter(|_| self.state != State::Failed) {
             self.console.show(run.session.machine());
         }
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use engine::session::{Ending, Launch, Program, Progress, Root, Target, exit_code};
+use engine::state::Markup;
 use engine::{folder_of, trace};
 use machine::KeySource;
 use machine::keys::Script;
@@ -12,10 +13,13 @@ use machine::keys::Script;
 use super::outputs::Outputs;
 use super::recording::{self, Recording};
 use super::run::{Run, Slice};
-use super::saves::SaveDetector;
 use super::{Frontend, messages};
 use crate::audio::WavFile;
 use crate::host::Host;
+use crate::host::saves::SaveDetector;
+
+/// The rows for one variable, in a state that nobody asked for.
+const BRIEF_ROWS: usize = 6;
 
 /// What the user asked for.
 pub struct Wishes {
@@ -86,6 +90,10 @@ impl Job {
         self.messages.push(messages::own(message));
     }
 
+    pub(super) fn last_message(&self) -> String {
+        self.messages.last().cloned().unwrap_or_default()
+    }
+
     pub(super) fn take_messages(&mut self) -> Vec<String> {
         std::mem::take(&mut self.messages)
     }
@@ -111,6 +119,7 @@ impl Job {
         self.check_outputs()?;
         let (host, wishes) = (&self.host, &self.wishes);
         let mut launch = Launch { keys: self.keys().context("--keys")?, ..wishes.launch.clone() };
+        launch.keeps_writes = program.has_source() || wishes.outputs.state.is_some();
         if let Some(path) = &wishes.stdin {
             let stdin =
                 host.read_input(path).with_context(|| format!("--stdin {}", path.display()));
@@ -155,11 +164,11 @@ impl Job {
         };
         let mut told = vec![messages::describe(error)];
         if let Ok(session) = blank.start(&BTreeMap::new(), &Program::shell(Vec::new())) {
-            let report = session.report(&Ending::Error(format!("{error:#}")));
+            let ending = Ending::Error(format!("{error:#}"));
             told.extend(
                 self.wishes
                     .outputs
-                    .write(&self.host, &session, &report)
+                    .write(&self.host, &session, &ending)
                     .iter()
                     .map(messages::describe),
             );
@@ -180,17 +189,27 @@ impl Job {
 
     /// Says why the run stopped, writes its results, and gives the exit code.
     pub(super) fn finish(&mut self, run: &mut Run, ending: &Ending) -> u8 {
-        let report = run.session.report(ending);
-        if let Some(message) = &report.message {
-            self.say(message);
+        let was_left = matches!(ending, Ending::Closed)
+            && self.wishes.frontend != Frontend::Headless
+            && !self.is_stale;
+        let hang = was_left.then(|| run.session.leave()).flatten();
+        self.messages.extend(run.take_news());
+        if run.session.has_shown_nothing()
+            && self.wishes.outputs.state.is_none()
+            && !matches!(ending, Ending::Error(_))
+        {
+            self.messages.push(
+                run.session.outcome(ending).write(Markup::Text, BRIEF_ROWS).trim_end().into(),
+            );
         }
+        hang.or_else(|| run.session.describe(ending)).inspect(|message| self.say(message));
         if run.is_out_of_room_for_sound() {
             self.say(&format!(
                 "warning: --audio keeps only the first {} minutes",
                 WavFile::MAX_MINUTES
             ));
         }
-        let mut failures = self.wishes.outputs.write(&self.host, &run.session, &report);
+        let mut failures = self.wishes.outputs.write(&self.host, &run.session, ending);
         failures.extend(run.close_files(&self.host, &self.wishes, ending));
         self.messages.extend(failures.iter().map(messages::describe));
         if failures.is_empty() { ending.exit_code() } else { exit_code::ERROR }

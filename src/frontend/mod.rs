@@ -10,7 +10,6 @@ pub mod messages;
 mod outputs;
 mod recording;
 mod run;
-mod saves;
 mod terminal;
 mod window;
 

@@ -1,11 +1,12 @@
-//! The files that a run leaves: its screen, screenshot and report.
+//! The files that a run leaves: its screen, screenshot, report and state.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use engine::bench::Panel;
 use engine::screenshot;
-use engine::session::{Report, Session};
+use engine::session::{Ending, Session};
+use engine::state::Markup;
 use machine::Capture;
 
 use crate::host::{Contents, Host, is_stdout};
@@ -15,6 +16,7 @@ pub struct Outputs {
     pub screen: Option<PathBuf>,
     pub screenshot: Option<PathBuf>,
     pub report: Option<PathBuf>,
+    pub state: Option<PathBuf>,
     pub audio: Option<PathBuf>,
     /// Where DOS's standard output is redirected.
     pub stdout: Option<PathBuf>,
@@ -34,7 +36,7 @@ impl Outputs {
     }
 
     fn results(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.screen, &self.screenshot, &self.report].into_iter().flatten()
+        [&self.screen, &self.screenshot, &self.report, &self.state].into_iter().flatten()
     }
 
     /// The file that DOS's standard output goes to, unless that is lab86's own stdout.
@@ -55,7 +57,7 @@ impl Outputs {
     }
 
     /// Writes all that it can, and gives the failures.
-    pub fn write(&self, host: &Host, session: &Session, report: &Report) -> Vec<anyhow::Error> {
+    pub fn write(&self, host: &Host, session: &Session, ending: &Ending) -> Vec<anyhow::Error> {
         let screen = std::cell::LazyCell::new(|| session.machine().screen(self.capture));
         let write = |path: &Option<PathBuf>, bytes: &dyn Fn() -> Result<Vec<u8>>| {
             let path = path.as_ref()?;
@@ -70,10 +72,13 @@ impl Outputs {
                     session.machine(),
                 ))?)
             }),
-            write(
-                &self.report,
-                &|| Ok((serde_json::to_string_pretty(report)? + "\n").into_bytes()),
-            ),
+            write(&self.report, &|| {
+                Ok((serde_json::to_string_pretty(&session.report(ending))? + "\n").into_bytes())
+            }),
+            write(&self.state, &|| {
+                let markup = self.state.as_deref().map_or(Markup::Text, Markup::of);
+                Ok(session.outcome(ending).write(markup, usize::MAX).into_bytes())
+            }),
         ];
         failures.into_iter().flatten().collect()
     }

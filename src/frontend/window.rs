@@ -36,6 +36,10 @@ impl Console for WindowConsole {
         self.window.show(machine);
     }
 
+    fn show_failure(&mut self, text: &str) {
+        self.window.show_notice(text);
+    }
+
     fn reset(&mut self) {
         self.window.forget_picture();
     }

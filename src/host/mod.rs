@@ -11,6 +11,7 @@ mod ledger;
 mod new_files;
 mod output;
 mod protection;
+pub mod saves;
 pub mod signals;
 
 pub use drive::{HostDrive, disk_cap};

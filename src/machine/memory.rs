@@ -12,6 +12,7 @@ pub type Linear = u32;
 
 pub const MEGABYTE: Linear = 0x10_0000;
 pub const VIDEO_WINDOW: Range<Linear> = 0xA_0000..0xC_0000;
+const PROGRAM_AREA: Range<Linear> = 0x500..VIDEO_WINDOW.start;
 pub const ROM_AREA: Range<Linear> = 0xC_0000..MEGABYTE;
 
 /// Room for FFFF:FFFF and a double word, so that a segment and offset need no bounds check. The
@@ -76,6 +77,9 @@ pub mod mark {
     /// A second pair, so that the checker and a debugger can each clear their own.
     pub const CHECK_READ: u8 = 32;
     pub const CHECK_WRITE: u8 = 64;
+
+    /// The CPU has not written this byte yet, and someone wants to know when it does.
+    pub(super) const UNWRITTEN: u8 = 128;
 
     pub(super) const ON_READ: u8 = ELSEWHERE | WATCH_READ | CHECK_READ;
     pub(super) const ON_WRITE: u8 = !(WATCH_READ | CHECK_READ);
@@ -146,12 +150,19 @@ pub struct Memory {
     changed_code: Vec<Linear>,
     /// Kept only while someone observes.
     touches: Option<Vec<Touch>>,
+    first_writes: Vec<(Linear, u8)>,
 }
 
 impl Memory {
     pub fn new(layout: Layout) -> Self {
         let cells = vec![0; 2 * REACH].try_into().expect("sizes are equal");
-        let mut memory = Self { cells, layout, changed_code: Vec::new(), touches: None };
+        let mut memory = Self {
+            cells,
+            layout,
+            changed_code: Vec::new(),
+            touches: None,
+            first_writes: Vec::new(),
+        };
         memory.marks_mut(MEGABYTE..REACH as Linear).fill(mark::ELSEWHERE);
         if layout == Layout::Pc {
             memory.marks_mut(VIDEO_WINDOW).fill(mark::ELSEWHERE);
@@ -226,6 +237,25 @@ impl Memory {
             device.write_mapped(address, new);
         } else if self.marks(address) & mark::READ_ONLY == 0 {
             self.poke(address, new);
+        }
+    }
+
+    /// Begins [`Self::first_writes`].
+    pub fn keep_first_writes(&mut self) {
+        self.add_marks(PROGRAM_AREA, mark::UNWRITTEN);
+    }
+
+    /// Each byte above the BIOS's data that an instruction has written, with the value that it had.
+    pub fn first_writes(&self) -> &[(Linear, u8)] {
+        &self.first_writes
+    }
+
+    /// An instruction is about to write there.
+    #[inline]
+    pub fn note_first_write(&mut self, address: Linear) {
+        if self.marks(address) & mark::UNWRITTEN != 0 {
+            self.remove_marks(address..address + 1, mark::UNWRITTEN);
+            self.first_writes.push((address, self.peek(address)));
         }
     }
 

@@ -4,5 +4,5 @@ pub mod cp437;
 mod safe;
 mod saved;
 
-pub use safe::{printable, safe_line, safe_lines};
+pub use safe::{printable, safe_cell, safe_line, safe_lines, safe_markup};
 pub use saved::{decode, normalise, to_dos, typed};

@@ -16,6 +16,22 @@ pub fn safe_line(text: &str) -> String {
     text.chars().map(safe).collect()
 }
 
+/// For the text and the attributes of HTML and XML.
+pub fn safe_markup(text: &str) -> String {
+    let text = safe_lines(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    text.replace('"', "&quot;").replace('\'', "&#39;")
+}
+
+/// A spreadsheet takes a cell that starts with one of `=+-@` for a formula. Where its list
+/// separator is `;` it also starts a cell after each of those.
+pub fn safe_cell(text: &str) -> String {
+    let defuse = |part: &str| {
+        let start = part.trim_start_matches([' ', '"']);
+        if start.starts_with(['=', '+', '-', '@']) { format!("'{part}") } else { part.to_owned() }
+    };
+    safe_line(text).split_inclusive(';').map(defuse).collect()
+}
+
 /// One line, with spaces for its tabs, cut to `limit` characters.
 pub fn printable(text: &str, limit: usize) -> String {
     let shown = |character| if character == '\t' { ' ' } else { safe(character) };

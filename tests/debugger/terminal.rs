@@ -122,3 +122,22 @@ fn the_window_shows_the_screen_of_each_step_and_takes_keys() {
 fn without_a_terminal_it_points_to_the_adapter() {
     Folder::with_program("ret").run(&["debug", "p.asm"]).expect_refusal("lab86 dap");
 }
+
+#[test]
+fn a_click_sets_a_breakpoint_which_outlasts_a_save_in_a_small_terminal() {
+    let source = |first| format!("org 100h\n{first}mov ax, [marks]\ninc ax\nret\nmarks dw 7, -9\n");
+    let folder = Folder::new();
+    folder.write("p.asm", source(""));
+    let tmux = Tmux::start(&folder, (80, 24), "\"$LAB86\" debug p.asm");
+    let pane = tmux.wait_for("7, -9");
+    assert!(["AH 00", "Stack", "Memory"].iter().all(|part| pane.contains(part)), "{pane}");
+    // The left button, in the gutter of the third line.
+    tmux.send(&["-l", "\x1B[<0;3;4M\x1B[<0;3;4m"]);
+    tmux.wait_for("set 1: p.asm:3");
+    folder.write("p.asm", source("nop\n"));
+    tmux.wait_for("rebuilt after a save");
+    tmux.send(&["c"]);
+    tmux.wait_for("breakpoint 1: p.asm:4");
+    tmux.send(&["s", "x"]);
+    assert!(tmux.wait_for("0007h, FFF7h").contains("`inc` set AX to 8"));
+}

@@ -85,8 +85,7 @@ fn the_games_give_no_finding() {
     ] {
         let build = build_game(name);
         let mut machine = load(&build.image, tail);
-        let mut checker =
-            Checker::new(Symbols::new(Some(build.map), machine.image_base()), &mut machine);
+        let mut checker = Checker::new(Symbols::new(Some(build.map), &machine), &mut machine);
         machine.type_keys(Script::parse(keys).unwrap());
         let stop = machine.run_to_stop(Some(&mut checker));
         assert!(matches!(stop, Stop::Exit(0)), "{name}: {stop:?}");

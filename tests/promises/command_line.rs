@@ -19,7 +19,7 @@ fn every_command_keeps_its_options() {
         ("games", "--export"),
         ("new", "--com --exe --boot"),
         ("completions", ""),
-        ("run", "--dialect --max-disk --max-files"),
+        ("run", "--dialect --max-disk --max-files --state --device --set"),
         ("build", "--dialect --listing"),
         ("debug", "--dialect"),
         ("test", "--dialect"),

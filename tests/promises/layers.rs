@@ -145,7 +145,11 @@ fn the_pure_crates_are_under_the_bans() {
                 .contains("[lints]\nworkspace = true"),
             "{name}"
         );
-        for (path, source) in sources(&folder) {
+        // A benchmark is a program of its own, which needs a clock.
+        for (path, source) in sources(&folder)
+            .into_iter()
+            .filter(|(path, _)| !path.starts_with(folder.join("benches")))
+        {
             assert!(!source.contains("clippy::disallowed"), "{} lifts a ban", path.display());
         }
     }

@@ -88,7 +88,7 @@ fn every_command_in_the_manual_runs() {
 fn each_example_of_a_finding_gives_that_finding() {
     let page = fs::read_to_string(repository("docs/findings.md")).unwrap();
     let sections: Vec<_> = page.split("\n## ").skip(1).collect();
-    assert_eq!(sections.len(), 15);
+    assert_eq!(sections.len(), 21);
     for section in sections {
         let (kind, folder) = (section.lines().next().unwrap(), Folder::new());
         folder.write(

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{SourceModel, Symbol, SymbolId};
+use super::{SourceModel, Symbol, SymbolId, TokenClass};
 use crate::Content;
 use crate::atoms::Atom;
 use crate::quantity::SectionId;
@@ -147,6 +147,22 @@ impl<'a> OperandView<'a> {
             Mention::Number { value, is_decimal } => Some((value, is_decimal)),
             _ => None,
         })
+    }
+
+    /// Whether it has a number with a decimal point.
+    pub fn has_float(&self) -> bool {
+        self.model.words_in(self.range, TokenClass::Number).any(|number| number.contains(&b'.'))
+    }
+
+    /// Whether it spells out a size, as `word [x]`, `word ptr x` and `w.x` do.
+    pub fn has_size(&self) -> bool {
+        let is_size = |word: &[u8]| {
+            matches!(
+                &word.to_ascii_lowercase()[..],
+                b"byte" | b"word" | b"dword" | b"qword" | b"tword" | b"ptr" | b"b." | b"w."
+            )
+        };
+        self.model.words_in(self.range, TokenClass::Directive).any(is_size)
     }
 
     pub fn has_string(&self) -> bool {

@@ -139,7 +139,7 @@ impl Adapter {
                 bail!("this dataId is not one that dataBreakpointInfo gave");
             };
             let at = adapter.debugger.far(memory::address(start, 0)?);
-            let block = Block { at, element: 1, length: length.parse()? };
+            let block = Block { length: length.parse()?, ..Block::single(at, 1) };
             let access = match wanted.access_type.as_deref() {
                 Some("read") => WatchedAccess::Read,
                 Some("readWrite") => WatchedAccess::Any,

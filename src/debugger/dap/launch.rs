@@ -34,6 +34,7 @@ pub fn capabilities() -> Value {
         "supportsWriteMemoryRequest": true,
         "supportsDisassembleRequest": true,
         "supportsTerminateRequest": true,
+        "supportsRestartRequest": true,
     })
 }
 

@@ -156,6 +156,7 @@ impl Adapter {
             "stepBack" => self.begin(Backward, Goal::Over(stride)),
             "reverseContinue" => self.begin(Backward, Goal::Continue),
             "pause" => self.pause(),
+            "restart" => self.restart(),
             "terminate" => self.terminate(),
             "stackTrace" => self.stack_trace(parse(arguments)?),
             "scopes" => self.scopes(),

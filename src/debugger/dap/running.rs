@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Adapter, THREAD};
 use crate::debugger::viewer::{self, Gesture};
+use crate::host::Host;
 use engine::debugger::{Direction, Goal, Halt, Stride};
 use text::cp437;
 
@@ -62,6 +63,15 @@ impl Adapter {
             self.debugger.pause();
             self.stopped("pause", None, None);
         }
+        Ok(json!({}))
+    }
+
+    pub(super) fn restart(&mut self) -> Result<Value> {
+        self.debugger.restart(&Host::default())?;
+        self.debugger.notes().to_vec().iter().for_each(|note| self.tell("stderr", note));
+        self.has_ended = false;
+        self.set_out();
+        self.start();
         Ok(json!({}))
     }
 
@@ -139,7 +149,7 @@ impl Adapter {
 
     fn stopped(&mut self, reason: &str, text: Option<String>, breakpoint: Option<u32>) {
         let mut body = json!({"reason": reason, "threadId": THREAD, "allThreadsStopped": true});
-        if let Some(text) = text {
+        if let Some(text) = text.or_else(|| self.debugger.last_deed()) {
             body["description"] = text.lines().next().unwrap_or_default().into();
             body["text"] = text.into();
         }

@@ -5,9 +5,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Adapter, THREAD, memory};
+use engine::bench;
 use engine::debugger::Debugger;
 use engine::debugger::split_word;
 use engine::debugger::{Block, FLAGS, Place, Register};
+use engine::state::Variable;
 use machine::Capture;
 use machine::cpu::{Model, Reg};
 use machine::memory::Linear;
@@ -18,6 +20,8 @@ const FLAG_BITS: u64 = 2;
 const VARIABLES: u64 = 3;
 const STACK: u64 = 4;
 const SCREEN: u64 = 5;
+const COPROCESSOR: u64 = 6;
+const DEVICES: u64 = 7;
 const FIRST_ARRAY: u64 = 100;
 
 const STACK_WORDS: usize = 64;
@@ -90,7 +94,14 @@ impl Adapter {
         registers["presentationHint"] = "registers".into();
         let others =
             [("Flags", FLAG_BITS), ("Variables", VARIABLES), ("Stack", STACK), ("Screen", SCREEN)];
-        let others = others.map(|(name, reference)| scope(name, reference));
+        let in_use = [
+            (!self.debugger.x87_stack().is_empty()).then_some(("Coprocessor", COPROCESSOR)),
+            (!self.debugger.machine().bench().is_empty()).then_some(("Devices", DEVICES)),
+        ];
+        let others = others
+            .into_iter()
+            .chain(in_use.into_iter().flatten())
+            .map(|(name, reference)| scope(name, reference));
         Ok(json!({"scopes": Vec::from_iter([registers].into_iter().chain(others))}))
     }
 
@@ -101,24 +112,37 @@ impl Adapter {
         Ok(match reference {
             REGISTERS => registers(debugger.machine().cpu().model).map(named).collect(),
             FLAG_BITS => (0..FLAGS.len()).map(Register::Flag).map(named).collect(),
-            VARIABLES => {
-                debugger.variables().map(|(name, it)| (name.into(), Place::Memory(it))).collect()
-            }
+            VARIABLES => debugger
+                .variables()
+                .into_iter()
+                .map(|it| (it.name, Place::Memory(it.block)))
+                .collect(),
             STACK => {
                 let slots = debugger.stack().take(STACK_WORDS).enumerate();
                 slots
                     .map(|(i, (slot, _))| (format!("[sp+{}]", 2 * i), Place::Memory(slot)))
                     .collect()
             }
+            COPROCESSOR | DEVICES => {
+                bail!("this cannot be edited here; a device is set with `device NAME = VALUE`")
+            }
             SCREEN => {
                 bail!("the screen is edited through its memory, as in `set byte [0xB800:0] = 'A'`")
             }
             _ => {
                 let index = reference.checked_sub(FIRST_ARRAY).and_then(|it| it.try_into().ok());
-                let array = index.and_then(|index| debugger.variables().nth(index));
-                let (_, array) = array.context("there is no such variablesReference")?;
-                (0..array.count())
-                    .map(|i| (format!("[{i}]"), Place::Memory(array.nth(i))))
+                let variable =
+                    index.and_then(|index: usize| debugger.variables().into_iter().nth(index));
+                let Variable { block, mut fields, .. } =
+                    variable.context("there is no such variablesReference")?;
+                if fields.is_empty() {
+                    fields.extend((0..block.count()).map(|i| (format!("[{i}]"), block.nth(i))));
+                }
+                fields
+                    .into_iter()
+                    .map(|(name, block)| {
+                        (name.trim_start_matches('.').into(), Place::Memory(block))
+                    })
                     .collect()
             }
         })
@@ -131,13 +155,24 @@ impl Adapter {
 
     pub(super) fn variables(&self, page: Page) -> Result<Value> {
         let reference = page.variables_reference;
-        let list: Vec<_> = if reference == SCREEN {
-            let screen = self.debugger.machine().screen(Capture::Last);
-            let row = |(number, text): (usize, String)| json!({"name": format!("{number:02}"), "value": text.trim_end(), "variablesReference": 0});
-            page.of(screen.rows().enumerate()).map(row).collect()
+        let list: Vec<_> = if let Some(readings) = self.readings(reference) {
+            let row =
+                |(name, value)| json!({"name": name, "value": value, "variablesReference": 0});
+            page.of(readings.into_iter()).map(row).collect()
         } else {
+            let structures: Vec<_> = self
+                .debugger
+                .variables()
+                .into_iter()
+                .filter(|it| reference == VARIABLES && !it.fields.is_empty())
+                .collect();
             let variable = |(name, place): (String, Place)| {
-                let mut variable = self.describe("value", self.debugger.show(place), Some(place));
+                let structure = structures.iter().find(|it| it.name == name);
+                let value = structure.map_or_else(
+                    || self.debugger.show(place),
+                    |it| self.debugger.show_variable(it),
+                );
+                let mut variable = self.describe("value", value, Some(place));
                 if reference < FIRST_ARRAY {
                     variable["evaluateName"] = name.clone().into();
                 }
@@ -149,14 +184,38 @@ impl Adapter {
         Ok(json!({"variables": list}))
     }
 
+    /// The names and values under a reference whose members have no place.
+    fn readings(&self, reference: u64) -> Option<Vec<(String, String)>> {
+        let machine = self.debugger.machine();
+        Some(match reference {
+            SCREEN => (0..)
+                .zip(machine.screen(Capture::Last).rows())
+                .map(|(number, text)| (format!("{number:02}"), text.trim_end().into()))
+                .collect(),
+            COPROCESSOR => self
+                .debugger
+                .x87_stack()
+                .into_iter()
+                .map(|(index, value)| (format!("st{index}"), format!("{value:?}")))
+                .collect(),
+            DEVICES => bench::readings(machine)
+                .into_iter()
+                .map(|(name, value)| (name.into(), value.to_string()))
+                .collect(),
+            _ => return None,
+        })
+    }
+
     /// A value under `key`, with where its elements and its memory are.
     fn describe(&self, key: &str, value: String, place: Option<Place>) -> Value {
         let mut object = json!({key: value, "variablesReference": 0});
         let at = match place {
             Some(Place::Memory(block)) => {
-                if let Some(reference) = self.array_reference(block) {
+                if let Some((reference, is_array)) = self.parts_reference(block) {
                     object["variablesReference"] = reference.into();
-                    object["indexedVariables"] = block.count().into();
+                    if is_array {
+                        object["indexedVariables"] = block.count().into();
+                    }
                 }
                 Some(block.at)
             }
@@ -169,9 +228,13 @@ impl Adapter {
         object
     }
 
-    fn array_reference(&self, block: Block) -> Option<u64> {
-        let mut variables = (block.count() > 1).then(|| self.debugger.variables())?;
-        variables.position(|(_, own)| own == block).map(|index| FIRST_ARRAY + index as u64)
+    /// For a variable with elements (true) or fields.
+    fn parts_reference(&self, block: Block) -> Option<(u64, bool)> {
+        let variables = (block.count() > 1).then(|| self.debugger.variables())?;
+        (FIRST_ARRAY..)
+            .zip(variables)
+            .find(|(_, it)| it.block == block)
+            .map(|(reference, it)| (reference, it.fields.is_empty()))
     }
 
     pub(super) fn set_variable(&mut self, assignment: Assignment) -> Result<Value> {
@@ -215,7 +278,7 @@ impl Adapter {
         if !takes_commands {
             return Err(error);
         }
-        let answer = if matches!(split_word(&expression).0, "set" | "keys") {
+        let answer = if matches!(split_word(&expression).0, "set" | "keys" | "radix" | "device") {
             self.edit(|debugger| debugger.command(&expression))?
         } else {
             let was_moving = self.debugger.is_moving();
@@ -239,5 +302,12 @@ fn registers(model: Model) -> impl Iterator<Item = Register> {
     let general = [Ax, Bx, Cx, Dx, Si, Di, Bp, Sp];
     let words = general.into_iter().chain([Cs, Ds, Es, Ss]).map(Register::Word);
     let later = [Fs, Gs].map(Register::Word).into_iter().chain(general.map(Register::Dword));
-    words.chain([Register::Ip, Register::Flags]).chain(later.filter(move |_| model != Model::I8086))
+    let halves = [0, 3, 1, 2]
+        .into_iter()
+        .flat_map(|low| [low + 4, low])
+        .map(|index| Register::Byte(Reg::GENERAL[index]));
+    words
+        .chain([Register::Ip, Register::Flags])
+        .chain(halves)
+        .chain(later.filter(move |_| model != Model::I8086))
 }

@@ -11,6 +11,8 @@ use engine::debugger::Trigger;
 use machine::memory::{Far, Linear};
 use text::printable;
 
+/// A breakpoint's mark, a line's number and the arrow.
+pub const GUTTER_WIDTH: u16 = 6;
 const TAB_WIDTH: usize = 8;
 /// How much of a line can be scrolled into sight.
 const MAX_COLUMNS: usize = 1000;
@@ -29,12 +31,15 @@ pub struct Listing {
     top: u32,
     left: usize,
     pub prefers_disassembly: bool,
+    /// The rows that were last drawn.
+    in_sight: Vec<Cursor>,
 }
 
 impl Listing {
     pub fn new(debugger: &Debugger) -> Self {
         let cursor = Cursor::Instruction(debugger.position());
-        let mut listing = Self { cursor, top: 1, left: 0, prefers_disassembly: false };
+        let mut listing =
+            Self { cursor, top: 1, left: 0, prefers_disassembly: false, in_sight: Vec::new() };
         listing.show(debugger, debugger.position());
         listing
     }
@@ -74,6 +79,11 @@ impl Listing {
         }
     }
 
+    /// Says whether there is such a row in sight.
+    pub fn select_row(&mut self, row: usize) -> bool {
+        self.in_sight.get(row).inspect(|&&cursor| self.cursor = cursor).is_some()
+    }
+
     pub fn scroll_sideways(&mut self, tabs: isize) {
         self.left = self.left.saturating_add_signed(tabs * TAB_WIDTH as isize).min(MAX_COLUMNS);
     }
@@ -85,9 +95,7 @@ impl Listing {
                 let (line, addresses) = debugger.code_from_line(file, line)?;
                 (format!("{}:{line}", debugger.files()[file].name), addresses)
             }
-            Cursor::Instruction(at) => {
-                (format!("0x{:04X}:0x{:04X}", at.segment, at.offset), vec![at.linear()])
-            }
+            Cursor::Instruction(at) => (at.to_string(), vec![at.linear()]),
         })
     }
 
@@ -108,6 +116,7 @@ impl Listing {
             Cursor::Source { file, line } => self.source(debugger, file, line, height as u32),
             Cursor::Instruction(at) => disassembly(debugger, at, height),
         };
+        self.in_sight = rows.iter().map(|row| row.place).collect();
         rows.into_iter().map(|row| row.into_line(self.left, width)).collect()
     }
 
@@ -132,6 +141,7 @@ impl Listing {
             let pieces = debugger.coloured_line(SourceLine { file, line: number }).into_iter();
             Some(Row {
                 pieces: pieces.map(|(text, class)| (text, theme::of_token(class))).collect(),
+                place: Cursor::Source { file, line: number },
                 gutter: format!("{number:>4}"),
                 has_breakpoint: breakpoints.contains(&number),
                 is_current: current(debugger).and_then(line_of) == Some(number),
@@ -156,6 +166,7 @@ fn disassembly(debugger: &Debugger, cursor: Far, height: usize) -> Vec<Row> {
                 (format!(" {:<28} ", line.text), theme::PLAIN),
                 (format!("; {}{}", line.bytes, label.unwrap_or_default()), theme::FAINT),
             ],
+            place: Cursor::Instruction(line.at),
             gutter: line.at.to_string(),
             has_breakpoint: debugger.breakpoints().iter().any(|point| point.is_at(address)),
             is_current: current(debugger) == Some(address),
@@ -166,6 +177,7 @@ fn disassembly(debugger: &Debugger, cursor: Far, height: usize) -> Vec<Row> {
 }
 
 struct Row {
+    place: Cursor,
     gutter: String,
     pieces: Vec<(String, Style)>,
     has_breakpoint: bool,

@@ -37,6 +37,8 @@ pub const ACTIONS: &[Hint] = &[
     ("Tab", "pane"),
     (":", "command"),
     ("q", "quit"),
+    ("x", "radix"),
+    ("z", "restart"),
     ("k", "keys"),
     ("m", "memory"),
     ("d", "disassembly"),
@@ -50,6 +52,7 @@ b B       set or clear a breakpoint (F9), set one with a condition
 w W e m   watch, who last wrote, edit, show in memory: the selected thing
 Tab Up Down PgUp PgDn Home End   choose a pane, and move in it
 d f .     disassembly or source, the next file, back to the current line
+x z       the radix of variables, build and start again (a save does too)
 v k p q   the program's whole screen, type keys for it, print, quit";
 
 impl App {
@@ -138,6 +141,11 @@ impl App {
             'd' => self.listing.toggle_disassembly(&self.debugger),
             'f' => self.listing.next_file(&self.debugger),
             '.' => self.follow(),
+            'x' => {
+                self.debugger.set_radix(self.debugger.radix().next());
+                self.say("");
+            }
+            'z' => self.restart("started again"),
             'v' => self.shows_whole_screen ^= true,
             '?' => self.shows_help = true,
             'q' => self.is_done = true,
@@ -173,6 +181,7 @@ impl App {
         match split_word(line) {
             ("", _) => {}
             ("quit", "") => self.is_done = true,
+            ("restart", "") => self.restart("started again"),
             ("help", "") => self.shows_help = true,
             ("screen", "") => self.shows_whole_screen = true,
             ("memory", address) => {
@@ -193,7 +202,7 @@ impl App {
         Ok(())
     }
 
-    fn toggle_breakpoint(&mut self) -> Result<()> {
+    pub(super) fn toggle_breakpoint(&mut self) -> Result<()> {
         if self.focus == Pane::Breakpoints {
             let id = self.debugger.breakpoints().get(self.row).context("none is selected")?.id;
             self.debugger.remove_breakpoints(|point| point.id == id);
@@ -216,9 +225,9 @@ impl App {
 
     /// The selected memory, as an expression.
     fn selection(&self) -> Option<String> {
-        let spell = |size, at: Far| format!("{size} [0x{:04X}:0x{:04X}]", at.segment, at.offset);
+        let spell = |size, at: Far| format!("{size} [{at}]");
         match self.focus {
-            Pane::Variables => self.debugger.variables().nth(self.row).map(|(name, _)| name.into()),
+            Pane::Variables => self.variable_rows().into_iter().nth(self.row).map(|(name, _)| name),
             Pane::Stack => {
                 self.debugger.stack().nth(self.row).map(|(slot, _)| spell("word", slot.at))
             }
@@ -228,8 +237,13 @@ impl App {
     }
 
     fn move_focus(&mut self, places: usize) {
-        self.focus = Pane::ALL[(self.focus as usize + places) % Pane::ALL.len()];
-        self.row = 0;
+        self.focus_on(Pane::ALL[(self.focus as usize + places) % Pane::ALL.len()]);
+    }
+
+    pub(super) fn focus_on(&mut self, pane: Pane) {
+        if std::mem::replace(&mut self.focus, pane) != pane {
+            self.row = 0;
+        }
     }
 
     fn move_sideways(&mut self, places: i16) {
@@ -250,7 +264,7 @@ impl App {
                 return;
             }
             Pane::Calls => debugger.activations().count(),
-            Pane::Variables => debugger.variables().count(),
+            Pane::Variables => self.variable_rows().len(),
             Pane::Stack => debugger.stack().count(),
             Pane::Breakpoints => debugger.breakpoints().len(),
         };

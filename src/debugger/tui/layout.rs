@@ -1,25 +1,32 @@
-//! Where each pane goes. A wide terminal shows them all; a small one shows the one in focus.
+//! Where each pane goes. The side panes share their rows by what each has to show.
 
 use ratatui::Frame;
-use ratatui::layout::Constraint::{Fill, Length, Max};
+use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders, Paragraph};
 
 use super::keys::{self, Hint};
+use super::mouse::Spot;
 use super::{App, Pane, Tone, theme};
+use crossterm::event::KeyCode;
+use engine::bench;
+use engine::state::Radix;
 use text::printable;
 
 const SIDE_WIDTH: u16 = 38;
 /// From this width on, the program's 80 columns fit beside the side panes.
 const WIDE: u16 = 80 + 1 + SIDE_WIDTH;
-/// The rows with which every side pane gets a few.
-const TALL: u16 = 20;
+/// The least that a side pane is worth showing in: its title and two rows.
+const LEAST_ROWS: u16 = 3;
+/// The most that the memory pane asks for.
+const MEMORY_ROWS: usize = 8;
 /// A title and a text mode's rows.
 const SCREEN_ROWS: u16 = 26;
 
 pub fn draw(app: &mut App, frame: &mut Frame) {
     let area = frame.area();
+    app.spots.clear();
     let status = status(app, area.width.into());
     let status_rows = (status.len() as u16).clamp(1, (area.height / 3).max(1));
     let [body, status_area, hint_area] =
@@ -35,59 +42,121 @@ pub fn draw(app: &mut App, frame: &mut Frame) {
         panes(app, frame, body);
     }
     frame.render_widget(Paragraph::new(status), status_area);
-    let hints = hints(app).map(|hints| hint_line(hints, area.width.into()));
-    frame.render_widget(Paragraph::new(hints.to_vec()), hint_area);
+    for (hints, row) in hints(app).into_iter().zip(hint_area.rows()) {
+        frame.render_widget(hint_line(app, hints, row), row);
+    }
 }
 
 fn panes(app: &mut App, frame: &mut Frame, body: Rect) {
-    // Someone who is playing needs the screen more than the source.
-    let share = if app.keys_go_to_program() { body.height * 3 / 4 } else { body.height * 2 / 5 };
-    let rows = Layout::vertical([Fill(1), Length(share.min(SCREEN_ROWS))]);
+    let devices: Vec<_> = bench::lines(app.debugger.machine())
+        .iter()
+        .map(|line| Line::from(printable(line, 200)))
+        .collect();
+    let device_rows =
+        if devices.is_empty() { 0 } else { (devices.len() as u16 + 1).min(body.height / 3) };
+    let rows = Layout::vertical([Fill(1), Length(device_rows), Length(screen_rows(app, body))]);
     let columns = Layout::horizontal([Fill(1), Length(SIDE_WIDTH)]).spacing(1);
-    let (code, screen_area, side) = if body.width >= WIDE {
+    let ([code, device_area, screen_area], side) = if body.width >= WIDE {
         let [main, side] = columns.areas(body);
-        let [code, screen] = rows.areas(main);
-        (code, screen, side)
+        (rows.areas(main), side)
     } else {
-        let share = if app.keys_go_to_program() { share } else { body.height / 3 };
-        let [top, screen] = Layout::vertical([Fill(1), Length(share.min(SCREEN_ROWS))]).areas(body);
+        let [top, devices, screen] = rows.areas(body);
         let [code, side] = columns.areas(top);
-        (code, screen, side)
+        ([code, devices, screen], side)
     };
     pane(app, frame, code, Pane::Code);
     screen(app, frame, screen_area);
+    let inner = titled(frame, device_area, "Devices", false);
+    frame.render_widget(Paragraph::new(devices), inner);
 
     let registers = app.registers();
     let [top, rest] = Layout::vertical([Length(registers.len() as u16 + 1), Fill(1)]).areas(side);
     let inner = titled(frame, top, "Registers", false);
     frame.render_widget(Paragraph::new(registers), inner);
-    let has_variables = app.debugger.variables().next().is_some();
-    let shown = match app.focus {
-        _ if rest.height >= TALL => vec![
-            (Pane::Calls, Max(5)),
-            (Pane::Variables, if has_variables { Fill(4) } else { Length(1) }),
-            (Pane::Stack, Fill(3)),
-            (Pane::Memory, Fill(3)),
-            (Pane::Breakpoints, Max(4)),
-        ],
-        Pane::Code if has_variables => vec![(Pane::Calls, Fill(2)), (Pane::Variables, Fill(3))],
-        Pane::Code => vec![(Pane::Calls, Fill(2)), (Pane::Stack, Fill(3))],
-        focus => vec![(focus, Fill(1))],
+    let shares = share_rows(app, rest.height);
+    let areas = Layout::vertical(shares.iter().map(|&(_, rows)| Length(rows))).split(rest);
+    shares.iter().zip(&*areas).for_each(|(&(which, _), &area)| pane(app, frame, area, which));
+}
+
+/// With its title. It takes no more than the program has used, and someone who is playing needs it
+/// more than the source.
+fn screen_rows(app: &App, body: Rect) -> u16 {
+    let vga = app.debugger.machine().vga();
+    let used = match vga.registers.is_text() {
+        true => {
+            app.debugger
+                .machine()
+                .screen_text()
+                .lines()
+                .count()
+                .max(vga.cursor().filter(|&at| at != (0, 0)).map_or(0, |(_, row)| row + 1))
+                as u16
+                + 1
+        }
+        false => SCREEN_ROWS,
     };
-    let areas = Layout::vertical(shown.iter().map(|&(_, size)| size)).split(rest);
-    shown.iter().zip(&*areas).for_each(|(&(which, _), &area)| pane(app, frame, area, which));
+    match () {
+        _ if app.keys_go_to_program() && app.debugger.machine().bench().is_empty() => {
+            body.height * 3 / 4
+        }
+        _ if body.width >= WIDE => used.min(body.height * 2 / 5),
+        _ => used.min(body.height / 3),
+    }
+    .min(SCREEN_ROWS)
+}
+
+/// Each side pane that is shown, with its rows. The one in focus comes first to them, and then those
+/// with something to say.
+fn share_rows(app: &App, mut free: u16) -> Vec<(Pane, u16)> {
+    let debugger = &app.debugger;
+    let calls = debugger.activations().take(free.into()).count();
+    let mut wishes = [
+        (Pane::Variables, app.variable_rows().len()),
+        (Pane::Calls, if calls > 1 || free >= 5 * LEAST_ROWS { calls } else { 0 }),
+        (Pane::Stack, debugger.stack().take(free.into()).count()),
+        (Pane::Memory, MEMORY_ROWS),
+        (Pane::Breakpoints, debugger.breakpoints().len()),
+    ];
+    wishes.sort_by_key(|&(pane, _)| pane != app.focus);
+    let mut shares = Vec::new();
+    for (pane, rows) in wishes.into_iter().filter(|&(pane, rows)| rows > 0 || pane == app.focus) {
+        let wish = rows.min(free.into()) as u16 + 1;
+        // Whatever comes first is not squeezed for the rest.
+        let least = if shares.is_empty() {
+            wish.min(LEAST_ROWS.max(free / 2)).min(free)
+        } else {
+            wish.min(LEAST_ROWS)
+        };
+        if least <= free {
+            free -= least;
+            shares.push((pane, least, wish));
+        }
+    }
+    while free > 0
+        && let Some((_, rows, _)) =
+            shares.iter_mut().filter(|(_, rows, wish)| rows < wish).min_by_key(|(_, rows, _)| *rows)
+    {
+        (*rows, free) = (*rows + 1, free - 1);
+    }
+    shares.sort_by_key(|&(pane, ..)| pane as usize);
+    shares
+        .into_iter()
+        .map(|(pane, rows, _)| (pane, rows + if pane == Pane::Memory { free } else { 0 }))
+        .collect()
 }
 
 fn pane(app: &mut App, frame: &mut Frame, area: Rect, pane: Pane) {
-    let title = match pane {
-        Pane::Code => app.listing.title(&app.debugger),
-        Pane::Calls => "Call stack".into(),
-        Pane::Variables => "Variables".into(),
-        Pane::Stack => "Stack".into(),
-        Pane::Memory => format!("Memory {}", app.memory_cursor),
-        Pane::Breakpoints => "Breakpoints".into(),
+    let title = match (pane, app.debugger.radix()) {
+        (Pane::Code, _) => app.listing.title(&app.debugger),
+        (Pane::Calls, _) => "Call stack".into(),
+        (Pane::Variables, Radix::AsDeclared) => "Variables".into(),
+        (Pane::Variables, radix) => format!("Variables as {}", radix.name()),
+        (Pane::Stack, _) => "Stack".into(),
+        (Pane::Memory, _) => format!("Memory {}", app.memory_cursor),
+        (Pane::Breakpoints, _) => "Breakpoints".into(),
     };
     let inner = titled(frame, area, &title, pane == app.focus);
+    app.spots.push((area, Spot::Pane(pane, app.first_row(pane, inner.height.into()))));
     let lines = app.rows(pane, inner.width.into(), inner.height.into());
     frame.render_widget(Paragraph::new(lines), inner);
 }
@@ -107,7 +176,8 @@ fn titled(frame: &mut Frame, area: Rect, title: &str, has_focus: bool) -> Rect {
     inner
 }
 
-fn status(app: &App, width: usize) -> Vec<Line<'static>> {
+fn status(app: &mut App, width: usize) -> Vec<Line<'static>> {
+    let deed = app.debugger.last_deed().map(|deed| format!("\n{deed}")).unwrap_or_default();
     let debugger = &app.debugger;
     if let Some(prompt) = &app.prompt {
         let hidden = (prompt.chars().count() + 3).saturating_sub(width);
@@ -117,7 +187,7 @@ fn status(app: &App, width: usize) -> Vec<Line<'static>> {
     }
     let (text, tone) = match &app.message {
         _ if debugger.is_moving() => (activity(app).to_owned(), Tone::Plain),
-        (text, _) if text.is_empty() => (app.debugger.whereabouts(), Tone::Plain),
+        (text, _) if text.is_empty() => (app.debugger.whereabouts() + &deed, Tone::Plain),
         message => message.clone(),
     };
     let first_style = if tone == Tone::Alarm { theme::ALARM } else { theme::TITLE };
@@ -164,10 +234,15 @@ fn hints(app: &App) -> [&'static [Hint]; 2] {
 }
 
 /// As many as fit.
-fn hint_line(hints: &[Hint], width: usize) -> Line<'static> {
+fn hint_line(app: &mut App, hints: &[Hint], row: Rect) -> Line<'static> {
     let mut line = Line::default();
     for &(key, action) in hints {
-        if line.width() + key.len() + action.len() < width {
+        let width = key.len() + action.len() + 1;
+        if line.width() + width <= row.width.into() {
+            let code =
+                if key == "Tab" { Some(KeyCode::Tab) } else { key.parse().ok().map(KeyCode::Char) };
+            let area = Rect { x: row.x + line.width() as u16, width: width as u16, ..row };
+            app.spots.extend(code.map(|code| (area, Spot::Key(code))));
             line.extend([Span::styled(key, theme::FOCUS), Span::raw(format!(" {action}  "))]);
         }
     }

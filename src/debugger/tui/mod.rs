@@ -4,6 +4,7 @@
 mod code;
 mod keys;
 mod layout;
+mod mouse;
 mod panes;
 mod theme;
 
@@ -13,18 +14,20 @@ use std::mem::ManuallyDrop;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use crossterm::event::{Event, KeyEvent, KeyEventKind, KeyModifiers, MouseEventKind};
+use crossterm::event::{Event, KeyEvent, KeyEventKind, KeyModifiers};
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 
 use super::viewer::{self, Gesture, Viewer};
 use crate::display::raw_mode::{self, RawMode};
-use crate::host::signals;
+use crate::host::saves::SaveDetector;
+use crate::host::{Host, signals};
 use code::Listing;
 use engine::Pacer;
 use engine::debugger::Debugger;
 use engine::debugger::Halt;
 use machine::memory::Far;
+use ratatui::layout::Rect;
 
 const FRAME: Duration = Duration::from_millis(20);
 /// How often a debugger at rest looks for a signal.
@@ -60,7 +63,11 @@ enum Tone {
 
 struct App {
     debugger: Debugger,
+    host: Host,
+    saves: SaveDetector,
     listing: Listing,
+    /// Where the last drawing put what takes a click.
+    spots: Vec<(Rect, mouse::Spot)>,
     focus: Pane,
     /// The selected row of the pane in focus, if that is a list.
     row: usize,
@@ -82,14 +89,18 @@ struct App {
 }
 
 /// Runs until the user quits, the terminal closes or a signal is caught.
-pub fn run(debugger: Debugger, options: Preferences) -> Result<()> {
+/// `host` is the one that it was built through.
+pub fn run(debugger: Debugger, host: Host, options: Preferences) -> Result<()> {
     let mut viewer = options.has_window.then(|| Viewer::open(&debugger)).transpose()?;
     let _raw_mode = RawMode::enter()?;
     // Dropped, it would panic at a terminal that has closed; `_raw_mode` restores all that it would.
     let mut terminal = ManuallyDrop::new(Terminal::new(CrosstermBackend::new(io::stdout()))?);
-    let mut app = App::new(debugger, options);
+    let mut app = App::new(debugger, host, options);
     while !app.is_done && !signals::was_caught() {
         let frame_end = Instant::now() + FRAME;
+        if app.saves.was_saved() {
+            app.restart("rebuilt after a save");
+        }
         app.work(frame_end);
         match viewer.as_mut().and_then(|viewer| viewer.serve(&mut app.debugger)) {
             Some(Gesture::Pause) => app.pause(),
@@ -115,12 +126,21 @@ pub fn run(debugger: Debugger, options: Preferences) -> Result<()> {
 }
 
 impl App {
-    fn new(debugger: Debugger, Preferences { note, is_paced, .. }: Preferences) -> Self {
+    fn new(
+        debugger: Debugger,
+        host: Host,
+        Preferences { note, is_paced, .. }: Preferences,
+    ) -> Self {
         let notes: Vec<_> = note.into_iter().chain(debugger.notes().to_vec()).collect();
-        let first_variable = debugger.variables().next().map(|(_, block)| block.at);
+        let first_variable = debugger.variables().first().map(|variable| variable.block.at);
+        let mut saves = SaveDetector::new();
+        saves.add(host.take_sought());
         let memory_top = first_variable.unwrap_or(debugger.position());
         Self {
             listing: Listing::new(&debugger),
+            host,
+            saves,
+            spots: Vec::new(),
             focus: Pane::Code,
             row: 0,
             memory_cursor: memory_top,
@@ -162,13 +182,24 @@ impl App {
     fn take(&mut self, event: Event) {
         match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => self.route(key),
-            Event::Mouse(mouse) if mouse.modifiers == KeyModifiers::NONE => match mouse.kind {
-                MouseEventKind::ScrollUp => self.move_cursor(-3),
-                MouseEventKind::ScrollDown => self.move_cursor(3),
-                _ => {}
-            },
+            Event::Mouse(mouse) if mouse.modifiers == KeyModifiers::NONE => self
+                .point(mouse)
+                .unwrap_or_else(|error| self.message = (format!("{error:#}"), Tone::Alarm)),
             _ => {}
         }
+    }
+
+    /// Builds again, and stands at the start. A failed build leaves the old program as it was.
+    fn restart(&mut self, done: &str) {
+        self.pause();
+        let restarted = self.debugger.restart(&self.host);
+        self.saves.add(self.host.take_sought());
+        self.message = match (restarted, self.debugger.notes()) {
+            (Err(error), _) => (format!("not rebuilt: {error:#}"), Tone::Alarm),
+            (Ok(()), []) => (done.into(), Tone::Plain),
+            (Ok(()), notes) => (notes.join("\n"), Tone::Alarm),
+        };
+        self.follow();
     }
 
     fn set_out(&mut self, is_running_free: bool) {

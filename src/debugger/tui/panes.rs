@@ -8,6 +8,7 @@ use ratatui::text::{Line, Span};
 use super::{App, Pane, theme};
 use crate::display::cells::Grid;
 use engine::debugger::{Block, FLAGS, Place, Register};
+use engine::state::Variable;
 use machine::cpu::Reg;
 use text::cp437;
 use text::printable;
@@ -42,7 +43,23 @@ impl App {
                     .map(|it| row(&it.map(Register::Dword)))
                     .to_vec()
             } else {
-                vec![row(&words(&[Ax, Bx, Cx, Dx])), row(&words(&[Si, Di, Bp, Sp]))]
+                let with_halves = |reg: Reg| {
+                    let halves = [reg as usize + 4, reg as usize]
+                        .map(|index| Register::Byte(Reg::GENERAL[index]));
+                    let value = debugger.register(Register::Word(reg)) as u16;
+                    let decimal = if (value as i16) < 0 {
+                        format!("{value} {}", value as i16)
+                    } else {
+                        value.to_string()
+                    };
+                    row(&[Register::Word(reg), halves[0], halves[1]])
+                        + Span::styled(format!(" {decimal}"), theme::FAINT)
+                };
+                [Ax, Bx, Cx, Dx]
+                    .map(with_halves)
+                    .into_iter()
+                    .chain([row(&words(&[Si, Di, Bp, Sp]))])
+                    .collect()
             };
         lines.push(row(&words(&[Cs, Ds, Es, Ss])));
         let mut last = vec![Register::Ip];
@@ -62,13 +79,29 @@ impl App {
             ]
         });
         lines.extend([last, Line::from_iter(flags)]);
+        let real = |(index, value): (usize, f64)| {
+            Line::from(vec![
+                Span::styled(format!(" ST{index} "), theme::NAME),
+                format!("{value:?}").into(),
+            ])
+        };
+        lines.extend(debugger.x87_stack().into_iter().map(real));
         lines
+    }
+
+    pub(super) fn first_row(&self, pane: Pane, height: usize) -> usize {
+        if pane == self.focus { (self.row + 1).saturating_sub(height) } else { 0 }
+    }
+
+    /// A structure has a row for each field.
+    pub(super) fn variable_rows(&self) -> Vec<(String, Block)> {
+        self.debugger.variables().iter().flat_map(Variable::parts).collect()
     }
 
     /// The rows of a pane that are in sight, with the selected one marked.
     pub(super) fn rows(&mut self, pane: Pane, width: usize, height: usize) -> Lines {
         let selected = (pane == self.focus).then_some(self.row);
-        let first = selected.map_or(0, |row| (row + 1).saturating_sub(height));
+        let first = self.first_row(pane, height);
         let debugger = &self.debugger;
         let mut lines: Lines = match pane {
             Pane::Code => return self.listing.lines(debugger, width, height),
@@ -79,11 +112,11 @@ impl App {
                 }))
             }
             Pane::Variables => Vec::from_iter(
-                debugger
-                    .variables()
+                self.variable_rows()
+                    .into_iter()
                     .skip(first)
                     .take(height)
-                    .map(|(label, block)| Line::from(vec![name(label), self.value(block)])),
+                    .map(|(label, block)| Line::from(vec![name(&label), self.value(block)])),
             ),
             Pane::Stack => {
                 Vec::from_iter(debugger.stack().skip(first).take(height).map(|(slot, caller)| {

@@ -6,8 +6,9 @@ use assembler::{Dialect, OperandView, SymbolKind};
 use iced_x86::{
     FlowControl, Instruction, InstructionInfoFactory, Mnemonic, OpAccess, OpKind, Register,
 };
+use machine::Machine;
 use machine::cpu::{Cpu, Reg, decode};
-use machine::memory::Linear;
+use machine::memory::{Far, Linear};
 use std::collections::BTreeSet;
 
 /// How long a program that leaves DS alone is followed, instruction by instruction.
@@ -25,14 +26,76 @@ fn holds_address(symbols: &Symbols, address: Linear) -> bool {
     symbols.span(address).is_some_and(|span| span.holds_address)
 }
 
-/// Whether the instruction, in a .com program, uses an address that the wrong origin has spoilt.
-pub fn depends_on_wrong_org(symbols: &Symbols, address: Linear, instruction: &Instruction) -> bool {
-    symbols.map.origin().is_some_and(|origin| origin != 0x100)
-        && holds_address(symbols, address)
-        // Programs make up for the origin by adding 100h, or by a distance that they keep in BP.
-        && !symbols.operands(address).any(adds_the_origin)
-        && instruction.mnemonic() != Mnemonic::Sub
-        && instruction.memory_base() != Register::BP
+/// Where a flat image is, which its `org` must agree with.
+#[derive(Clone, Copy)]
+pub struct Loading {
+    /// A .com program's PSP, or 0 for a boot sector.
+    pub segment: u16,
+    offset: u32,
+}
+
+impl Loading {
+    pub fn of(machine: &Machine) -> Option<Self> {
+        let regs = &machine.cpu().regs;
+        match machine.dos() {
+            Some(_) => (regs.cs_ip() == Far::new(regs.ds(), 0x100))
+                .then_some(Self { segment: regs.ds(), offset: 0x100 }),
+            None => Some(Self { segment: 0, offset: machine.image_base() }),
+        }
+    }
+
+    pub fn is_com(self) -> bool {
+        self.segment != 0
+    }
+
+    /// Whether the instruction uses an address that the wrong origin has spoilt.
+    pub fn spoils(self, symbols: &Symbols, address: Linear, instruction: &Instruction) -> bool {
+        // A boot sector with another `org` moves itself there, and one with none may jump to 07C0:label.
+        symbols.map.origin().is_some_and(|origin| origin != self.offset)
+            && (self.is_com() || !symbols.map.has_org() && symbols.operands(address).any(|it| names_data(symbols, it)))
+            && holds_address(symbols, address)
+            // Programs make up for the origin by adding it, or by a distance that they keep in BP.
+            && !symbols.operands(address).any(|operand| adds(self.offset, operand))
+            && instruction.mnemonic() != Mnemonic::Sub
+            && instruction.memory_base() != Register::BP
+    }
+
+    /// The instruction at `at` is about to use such an address. If it only loads it for DOS, the bug shows at the `int`.
+    pub fn missing_org(
+        self,
+        symbols: &Symbols,
+        cpu: &Cpu,
+        at: Linear,
+        instruction: &Instruction,
+    ) -> Bug {
+        let loads_dx = instruction.op0_register() == Register::DX
+            && (instruction.mnemonic() == Mnemonic::Lea
+                || instruction.op1_kind() != OpKind::Memory);
+        let mut next = symbols.instructions(cpu, symbols.spans_around(at).1.iter().take(5));
+        let call = next
+            .find(|(_, next)| next.flow_control() != FlowControl::Next)
+            .filter(|(_, next)| loads_dx && next.mnemonic() == Mnemonic::Int);
+        let origin = symbols.map.origin().unwrap_or(0);
+        let (loader, offset) = (
+            if self.is_com() { "DOS loads a .com program" } else { "the BIOS loads a boot sector" },
+            self.offset,
+        );
+        let message =
+            format!("the label's address is counted from {origin:X}h, but {loader} at {offset:X}h");
+        let fix = if symbols.map.has_org() {
+            format!("change the `org` to `org {offset:X}h`")
+        } else {
+            format!("put `org {offset:X}h` at the top of the file")
+        };
+        Bug::new(Kind::MissingOrg, call.map_or(at, |(address, _)| address), message, fix)
+            .caused_by(at)
+    }
+}
+
+fn names_data(symbols: &Symbols, operand: OperandView) -> bool {
+    operand
+        .symbols()
+        .any(|symbol| symbols.map.label(&symbol.name).is_some_and(|label| label.length > 0))
 }
 
 fn names_an_address(operand: OperandView) -> bool {
@@ -40,31 +103,11 @@ fn names_an_address(operand: OperandView) -> bool {
     operand.symbols().any(|symbol| matches!(symbol.kind, Label | Variable | Procedure | External))
 }
 
-fn adds_the_origin(operand: OperandView) -> bool {
+fn adds(origin: u32, operand: OperandView) -> bool {
     let constants = operand.symbols().filter(|symbol| symbol.kind == SymbolKind::Constant);
     let mut numbers =
         operand.numbers().map(|(value, _)| value).chain(constants.filter_map(|it| it.value));
-    names_an_address(operand) && numbers.any(|value| value == 0x100)
-}
-
-/// The instruction at `at` is about to use such an address. If it only loads it for DOS, the bug shows at the `int`.
-pub fn missing_org(symbols: &Symbols, cpu: &Cpu, at: Linear, instruction: &Instruction) -> Bug {
-    let loads_dx = instruction.op0_register() == Register::DX
-        && (instruction.mnemonic() == Mnemonic::Lea || instruction.op1_kind() != OpKind::Memory);
-    let mut next = symbols.instructions(cpu, symbols.spans_around(at).1.iter().take(5));
-    let call = next
-        .find(|(_, next)| next.flow_control() != FlowControl::Next)
-        .filter(|(_, next)| loads_dx && next.mnemonic() == Mnemonic::Int);
-    let origin = symbols.map.origin().unwrap_or(0);
-    let message = format!(
-        "the label's address is counted from {origin:X}h, but DOS loads a .com program at 100h"
-    );
-    let fix = if symbols.map.has_org() {
-        "change the `org` to `org 100h`"
-    } else {
-        "put `org 100h` at the top of the file"
-    };
-    Bug::new(Kind::MissingOrg, call.map_or(at, |(address, _)| address), message, fix).caused_by(at)
+    names_an_address(operand) && numbers.any(|value| value == i64::from(origin))
 }
 
 /// Follows an .exe from its start for as long as DS points at the PSP.

@@ -15,6 +15,10 @@ const SHOWN_LOOP_LINES: usize = 16;
 /// How far a copy of the machine is run on to find the loop.
 const LOOP_STEPS: u64 = 20_000;
 
+/// How long a copy must give no sign of life.
+const HANG_MS: u64 = 3000;
+const HANG_STEPS: u64 = 20_000_000;
+
 /// Lines to print after a fault's or a limit's own message. Empty for other stops, or without source.
 pub fn explain(
     machine: &Machine,
@@ -56,6 +60,18 @@ pub fn explain(
         lines.extend(loop_lines(machine, symbols));
     }
     lines.join("\n")
+}
+
+/// Where the program is looping, if it neither shows anything new nor listens to the user.
+pub fn explain_hang(machine: &Machine, symbols: &Symbols) -> Option<String> {
+    let mut copy = machine.rehearsal();
+    copy.set_limits(Limits::default());
+    let signs = copy.signs_of_life();
+    let stop = copy.run(copy.now() + copy.timebase().ms(HANG_MS).min(HANG_STEPS), None);
+    let hangs =
+        matches!(stop, Stop::Budget) && !copy.is_listening() && copy.signs_of_life() == signs;
+    let lines = hangs.then(|| loop_lines(machine, symbols)).filter(|lines| !lines.is_empty())?;
+    Some(format!("the program had stopped responding\n{}", lines.join("\n")))
 }
 
 fn describe(symbols: &Symbols, address: Linear) -> Option<String> {

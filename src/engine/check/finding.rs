@@ -9,7 +9,7 @@ use text::printable;
 const LIMIT_PER_KIND: usize = 20;
 const SHOWN_CHARACTERS: usize = 200;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     StackImbalance,
     SwappedPops,
@@ -26,6 +26,12 @@ pub enum Kind {
     OffScreenPixel,
     Not8086,
     UnsupportedService,
+    OutOfBounds,
+    SizeMismatch,
+    AddressForValue,
+    UncheckedError,
+    CodeOverwritten,
+    EndlessLoop,
 }
 
 impl Kind {
@@ -47,7 +53,26 @@ impl Kind {
             Self::OffScreenPixel => "off-screen-pixel",
             Self::Not8086 => "not-8086",
             Self::UnsupportedService => "unsupported-service",
+            Self::OutOfBounds => "out-of-bounds",
+            Self::SizeMismatch => "size-mismatch",
+            Self::AddressForValue => "address-for-value",
+            Self::UncheckedError => "unchecked-error",
+            Self::CodeOverwritten => "code-overwritten",
+            Self::EndlessLoop => "endless-loop",
         }
+    }
+
+    /// Whether it is one of the fifteen that a scenario means unless it says `all_findings`.
+    pub fn is_original(self) -> bool {
+        self <= Self::UnsupportedService
+    }
+
+    /// Whether the program's own lines are no longer what runs.
+    pub(super) fn leads_astray(self) -> bool {
+        matches!(
+            self,
+            Self::StackImbalance | Self::StackOverflow | Self::RanIntoData | Self::CodeOverwritten
+        )
     }
 
     /// Whether the program runs wild afterwards, so that later findings would only be echoes.
@@ -71,6 +96,7 @@ pub struct Finding {
 }
 
 /// A finding before it has its source lines.
+#[derive(Clone)]
 pub struct Bug {
     pub kind: Kind,
     pub at: Linear,
@@ -94,6 +120,9 @@ impl Bug {
 pub struct Findings {
     pub list: Vec<Finding>,
     derailed_by: Option<Kind>,
+    /// The kinds that came after a `code-overwritten`. They are not told, but a scenario that knows
+    /// only the original kinds still counts them.
+    pub echoes: Vec<Kind>,
 }
 
 impl Findings {
@@ -129,6 +158,9 @@ impl Findings {
         }
         if kind.derails() {
             self.derailed_by = Some(kind);
+        }
+        if self.list.last().is_some_and(|last| last.kind == Kind::CodeOverwritten) {
+            return self.echoes.extend((!self.echoes.contains(&kind)).then_some(kind));
         }
         let cause = cause.or(location.clone());
         self.list.push(Finding { kind, address: at, location, cause, message, fix });

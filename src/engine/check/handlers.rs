@@ -6,7 +6,7 @@ use super::origins;
 use super::symbols::Symbols;
 use iced_x86::Register;
 use machine::cpu::{Cpu, Reg};
-use machine::memory::{Far, Linear};
+use machine::memory::{Far, Linear, ROM_AREA};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -65,6 +65,7 @@ pub fn check_return(
 #[derive(Clone, Debug, Default)]
 pub struct Vectors {
     set_by: BTreeMap<u8, Linear>,
+    pub has_mouse_handler: bool,
 }
 
 impl Vectors {
@@ -72,13 +73,34 @@ impl Vectors {
         self.set_by.insert((address / 4) as u8, by);
     }
 
+    /// Whether a device may run code of the program's.
+    pub fn has_handlers(&self, cpu: &Cpu) -> bool {
+        let is_own = |vector: u8| {
+            cpu.memory.peek_far(Far::new(0, u16::from(vector) * 4)).linear() < ROM_AREA.start
+        };
+        self.has_mouse_handler
+            || self.set_by.keys().any(|&vector| {
+                matches!(vector, 0x08..=0x0F | 0x15 | 0x1B | 0x1C | 0x4A | 0x70..=0x77)
+                    && is_own(vector)
+            })
+    }
+
     /// The program that had the memory `owned` has exited at `at`.
-    pub fn check_exit(&self, cpu: &Cpu, owned: Range<Linear>, at: Linear) -> Option<Bug> {
+    pub fn check_exit(
+        &self,
+        symbols: &Symbols,
+        cpu: &Cpu,
+        owned: Range<Linear>,
+        at: Linear,
+    ) -> Option<Bug> {
         let dangles = |&(&vector, _): &(&u8, &Linear)| {
+            let target = cpu.memory.peek_far(Far::new(0, u16::from(vector) * 4)).linear();
             // The CPU's own exceptions come only if a later program faults; DOS restores 22h to 24h;
             // and 1Fh and 43h are fonts, which the next mode set replaces.
             !matches!(vector, 0..=7 | 0x1F | 0x22..=0x24 | 0x43)
-                && owned.contains(&cpu.memory.peek_far(Far::new(0, u16::from(vector) * 4)).linear())
+                && owned.contains(&target)
+                // Textbooks keep a handler's code in the table itself, where its bytes point anywhere.
+                && (!symbols.has_source() || symbols.label_at(target).is_some())
         };
         let left: Vec<_> = self.set_by.iter().filter(dangles).collect();
         let names = left

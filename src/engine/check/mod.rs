@@ -4,14 +4,19 @@
 //! [`hooks`] hands the machine's events to those files.
 
 mod addressing;
+mod bounds;
 mod calls;
 mod divide;
+mod errors;
 mod explain;
 mod finding;
 mod handlers;
 mod hooks;
 mod later_chips;
+mod looping;
 mod origins;
+mod overwriting;
+mod plots;
 mod returns;
 mod saves;
 mod services;
@@ -21,17 +26,36 @@ mod symbols;
 #[cfg(test)]
 mod tests;
 mod undefined;
+mod values;
 mod wandering;
 
 pub use calls::{CallFrame, CallStack, Entrance};
-pub use explain::explain;
-pub use finding::Finding;
+pub use explain::{explain, explain_hang};
+pub use finding::{Finding, Kind};
 pub use symbols::{Location, Symbols};
 
 use finding::{Bug, Findings};
 use machine::Machine;
-use machine::cpu::{Model, Verdict};
-use machine::memory::{Far, Linear, mark};
+use machine::cpu::{Cpu, Model, Registers, Verdict};
+use machine::memory::{Linear, mark};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+/// The step at which a run is first looked at for an endless loop. The next look is at twice that.
+const FIRST_LOOK: u64 = 3_000_000;
+/// The longest round of one that is recognised in passing, and at a run's end.
+const SHORT_LAP: u64 = 5000;
+const LONG_LAP: u64 = 600_000;
+
+/// A program as it left its own lines.
+pub struct Astray {
+    pub regs: Registers,
+    pub memory: Vec<u8>,
+    /// How many of the memory's first writes had been made.
+    pub first_writes: usize,
+    /// An index into the findings.
+    pub finding: usize,
+}
 
 /// Clone it together with its machine, and [`Checker::attach`] the copies to each other.
 #[derive(Clone)]
@@ -44,9 +68,20 @@ pub struct Checker {
     wandering: wandering::Wandering,
     unset_ds: Option<addressing::UnsetDs>,
     undefined: undefined::Undefined,
+    plots: Arc<plots::Plots>,
+    bounds: bounds::Bounds,
+    overwriting: overwriting::Overwriting,
+    /// The instructions that confuse an address with a value, if they ever run.
+    confusions: Arc<BTreeMap<Linear, Bug>>,
+    /// The calls of DOS whose argument, or whose failure (true), has been looked into.
+    judged_calls: BTreeSet<(Linear, bool)>,
+    typed_line: Option<values::TypedLine>,
+    astray: Option<Arc<Astray>>,
+    /// Whether a finding has just said that the program goes astray.
+    is_straying: bool,
+    next_look: u64,
     vectors: handlers::Vectors,
-    /// The PSP of a .com program, in which addresses depend on `org`.
-    com_psp: Option<u16>,
+    loading: Option<addressing::Loading>,
     has_dos: bool,
     strings: strings::Strings,
     processes: Vec<hooks::Process>,
@@ -69,12 +104,23 @@ impl Checker {
         let cpu = machine.cpu();
         let room = stack_room::StackRoom::under(&symbols, cpu.regs.ss_sp());
         let stack = room.floor().max(symbols.base)..cpu.regs.ss_sp().plus(0xFFFF).linear() + 1;
-        let is_com = machine.dos().is_some() && cpu.regs.cs_ip() == Far::new(cpu.regs.ds(), 0x100);
+        let loading = addressing::Loading::of(machine);
+        let is_com = loading.is_some_and(addressing::Loading::is_com);
         let mut findings = Findings::default();
         if cpu.model == Model::I8086 {
             later_chips::check(&symbols, cpu).for_each(|bug| findings.add(&symbols, bug));
         }
+        let plots = Arc::new(plots::Plots::new(&symbols));
         let checker = Self {
+            bounds: bounds::Bounds::new(&symbols, plots.clone()),
+            overwriting: overwriting::Overwriting::new(cpu),
+            confusions: Arc::new(values::confusions(&symbols, &plots, cpu, is_com)),
+            plots,
+            judged_calls: BTreeSet::new(),
+            typed_line: None,
+            astray: None,
+            is_straying: false,
+            next_look: FIRST_LOOK,
             findings,
             calls: CallStack::default(),
             saves: saves::Saves::default(),
@@ -86,7 +132,7 @@ impl Checker {
                 if room.floor() == 0 { 0..0 } else { stack },
             ),
             vectors: handlers::Vectors::default(),
-            com_psp: is_com.then(|| cpu.regs.cs()),
+            loading,
             processes: Vec::new(),
             has_dos: machine.dos().is_some(),
             strings: strings::Strings::default(),
@@ -109,6 +155,42 @@ impl Checker {
         let memory = &mut machine.cpu_mut().memory;
         memory.add_marks(handlers::VECTOR_TABLE, mark::CHECK_WRITE);
         self.undefined.place_marks(memory);
+        self.bounds.place_marks(memory);
+        overwriting::Overwriting::place_marks(&self.symbols, memory);
+    }
+
+    /// The step by which [`Self::look_for_endless_loop`] is next due.
+    pub fn next_look(&self) -> u64 {
+        self.next_look
+    }
+
+    /// Says what a new finding makes of the run. `is_last` if that is over.
+    pub fn look_for_endless_loop(&mut self, machine: &Machine, is_last: bool) -> Verdict {
+        self.next_look = self.next_look.max(machine.now().saturating_mul(2));
+        let is_known = self.findings.list.iter().any(|finding| finding.kind == Kind::EndlessLoop);
+        if self.symbols.has_source()
+            && !is_known
+            && self.astray.is_none()
+            && !machine.is_blocked_on_key()
+        {
+            let steps = if is_last { LONG_LAP } else { SHORT_LAP };
+            self.report(looping::check(
+                &self.symbols,
+                machine,
+                steps,
+                self.vectors.has_handlers(machine.cpu()),
+            ));
+        }
+        self.take_verdict(machine.cpu())
+    }
+
+    /// The kinds that a `code-overwritten` has kept from being told.
+    pub fn echoes(&self) -> &[Kind] {
+        &self.findings.echoes
+    }
+
+    pub fn astray(&self) -> Option<&Astray> {
+        self.astray.as_deref()
     }
 
     /// In the order found.
@@ -122,10 +204,11 @@ impl Checker {
 
     fn report(&mut self, bug: impl Into<Option<Bug>>) {
         if let Some(bug) = bug.into() {
-            let known = self.findings.list.len();
+            let (known, kind) = (self.findings.list.len(), bug.kind);
             self.findings.add(&self.symbols, bug);
             if self.findings.list.len() > known {
                 self.verdict = self.on_finding;
+                self.is_straying |= kind.leads_astray();
             }
         }
     }
@@ -136,7 +219,25 @@ impl Checker {
     }
 
     #[inline]
-    fn take_verdict(&mut self) -> Verdict {
+    fn take_verdict(&mut self, cpu: &Cpu) -> Verdict {
+        if self.is_straying {
+            self.note_astray(cpu);
+        }
         std::mem::replace(&mut self.verdict, Verdict::Continue)
+    }
+
+    #[cold]
+    fn note_astray(&mut self, cpu: &Cpu) {
+        let (first_writes, finding) =
+            (cpu.memory.first_writes().len(), self.findings.list.len() - 1);
+        self.astray.get_or_insert_with(|| {
+            Arc::new(Astray {
+                regs: cpu.regs,
+                memory: cpu.memory.bytes().to_vec(),
+                first_writes,
+                finding,
+            })
+        });
+        self.is_straying = false;
     }
 }

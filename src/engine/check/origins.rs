@@ -1,4 +1,4 @@
-//! Finds the line that set a register, by reading the source's code.
+//! Finds the line that set a register, and those that follow one, by reading the source's code.
 
 use super::symbols::Symbols;
 use iced_x86::{FlowControl, Instruction, InstructionInfoFactory, Mnemonic, OpAccess, Register};
@@ -12,7 +12,16 @@ fn overlap(a: Register, b: Register) -> bool {
     a == b || (a.full_register32() == b.full_register32() && !(a.is_gpr8() && b.is_gpr8()))
 }
 
-fn writes(instruction: &Instruction, register: Register) -> bool {
+pub fn reads(instruction: &Instruction, register: Register) -> bool {
+    let mut factory = InstructionInfoFactory::new();
+    let used = factory.info(instruction).used_registers();
+    used.iter().any(|used| {
+        overlap(used.register(), register)
+            && !matches!(used.access(), OpAccess::Write | OpAccess::CondWrite)
+    })
+}
+
+pub fn writes(instruction: &Instruction, register: Register) -> bool {
     let mut factory = InstructionInfoFactory::new();
     let used = factory.info(instruction).used_registers();
     used.iter().any(|used| {
@@ -28,6 +37,37 @@ fn goes_on(instruction: &Instruction) -> bool {
     )
 }
 
+/// The instructions on the lines above `address`, the nearest first.
+pub fn above<'a>(
+    symbols: &'a Symbols,
+    cpu: &'a Cpu,
+    address: Linear,
+) -> impl Iterator<Item = (Linear, Instruction)> + 'a {
+    symbols.instructions(cpu, symbols.spans_around(address).0.iter().rev().take(REACH))
+}
+
+/// The instructions that run from `address` on if no condition holds, up to the first call or return.
+pub fn onward<'a>(
+    symbols: &'a Symbols,
+    cpu: &'a Cpu,
+    address: Linear,
+) -> impl Iterator<Item = (Linear, Instruction)> + 'a {
+    let read =
+        |address: Linear| symbols.instructions(cpu, symbols.span(address).into_iter()).next();
+    let next =
+        move |&(address, instruction): &(Linear, Instruction)| match instruction.flow_control() {
+            FlowControl::UnconditionalBranch if !instruction.is_jmp_far() => {
+                let distance = instruction.near_branch16().wrapping_sub(instruction.ip16()) as i16;
+                read(address.wrapping_add_signed(distance.into()))
+            }
+            FlowControl::Next | FlowControl::ConditionalBranch | FlowControl::Interrupt => {
+                read(address + instruction.len() as Linear)
+            }
+            _ => None,
+        };
+    std::iter::successors(read(address), next).take(REACH)
+}
+
 /// The nearest instruction above `address` that writes `register`.
 pub fn last_writer(
     symbols: &Symbols,
@@ -35,9 +75,7 @@ pub fn last_writer(
     address: Linear,
     register: Register,
 ) -> Option<(Linear, Instruction)> {
-    let above = symbols.spans_around(address).0.iter().rev().take(REACH);
-    symbols
-        .instructions(cpu, above)
+    above(symbols, cpu, address)
         .take_while(|(_, instruction)| goes_on(instruction))
         .find(|(_, instruction)| writes(instruction, register))
 }

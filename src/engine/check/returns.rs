@@ -5,9 +5,12 @@
 
 use super::calls::{CallFrame, CallStack, Entrance, Push};
 use super::finding::{Bug, Kind};
+use super::origins;
 use super::symbols::Symbols;
 use assembler::Content;
 use assembler::Dialect;
+use iced_x86::{FlowControl, Mnemonic, Register};
+use machine::cpu::Cpu;
 use machine::memory::{Far, Linear};
 
 /// A push or pop this many steps before a return belongs with it.
@@ -30,7 +33,7 @@ pub struct Return {
     pub step: u64,
 }
 
-pub fn check(symbols: &Symbols, calls: &CallStack, this: Return) -> Option<Bug> {
+pub fn check(symbols: &Symbols, cpu: &Cpu, calls: &CallStack, this: Return) -> Option<Bug> {
     let Some(frame) = calls.frames.last().filter(|frame| frame.slot.segment == this.slot.segment)
     else {
         // There, a `ret` with nothing pushed is a way to end.
@@ -47,7 +50,16 @@ pub fn check(symbols: &Symbols, calls: &CallStack, this: Return) -> Option<Bug> 
     match this.slot.offset.cmp(&frame.slot.offset) {
         std::cmp::Ordering::Equal => at_its_slot(symbols, frame, this),
         _ if this.target == frame.return_to && frame.entrance != Entrance::Start => None,
-        std::cmp::Ordering::Less => left_over(symbols, frame, calls.push_at(this.slot), this),
+        std::cmp::Ordering::Less => {
+            let push = calls.push_at(this.slot);
+            let bug = left_over(symbols, frame, push, this)?;
+            Some(
+                push.and_then(|push| {
+                    arguments_left(symbols, cpu, push, frame.slot.offset - this.slot.offset)
+                })
+                .unwrap_or(bug),
+            )
+        }
         std::cmp::Ordering::Greater => taken_too_much(symbols, calls, frame, this),
     }
 }
@@ -172,6 +184,40 @@ fn left_over(
         this.bug(&what, "pop everything that the routine pushed, on every path to its end")
             .caused_by(cause),
     )
+}
+
+/// The bug is the callee's if `push` was its argument, and nothing takes that off the stack.
+fn arguments_left(symbols: &Symbols, cpu: &Cpu, push: Push, left: u16) -> Option<Bug> {
+    let (at, call) = origins::onward(symbols, cpu, push.by)
+        .take_while(|(_, it)| it.flow_control() == FlowControl::Next || it.is_call_near())
+        .last()?;
+    let distance = Some(call.near_branch16().wrapping_sub(call.ip16()) as i16)
+        .filter(|_| call.is_call_near())?;
+    let after = origins::onward(symbols, cpu, at + call.len() as Linear).next();
+    let body = symbols
+        .instructions(cpu, symbols.spans_around(at.wrapping_add_signed(distance.into())).1.iter());
+    // The highest byte that it reaches through BP, less BP itself and the return address.
+    let mut taken = 0;
+    for (address, instruction) in body {
+        if instruction.memory_base() == Register::BP
+            && (instruction.memory_displacement32() as i16) >= 4
+        {
+            taken = taken.max(instruction.memory_displacement32() as u16 / 2 * 2 - 2);
+        }
+        if instruction.mnemonic() == Mnemonic::Ret {
+            let dropped = instruction.try_immediate(0).unwrap_or(0) as u16;
+            let is_callers_job = after.is_some_and(|(_, it)| it.op0_register() == Register::SP);
+            let needed = taken.min(dropped.saturating_add(left));
+            let message = "this `ret` leaves its routine's arguments on the stack, so the caller's own `ret` takes one for its address";
+            let fix = format!(
+                "write `ret {needed}`, or put `add sp, {}` after each call",
+                needed.saturating_sub(dropped)
+            );
+            return (needed > dropped && !is_callers_job)
+                .then(|| Bug::new(Kind::StackImbalance, address, message, fix).caused_by(push.by));
+        }
+    }
+    None
 }
 
 /// The return address is gone: a pop too many, or a way out of several calls at once.

@@ -105,3 +105,17 @@ pub fn meant_the_keyboard(symbols: &Symbols, cpu: &Cpu, at: Linear) -> Option<Bu
         Bug::new(Kind::UnsupportedService, at, message, "`int 16` is decimal: write `int 16h`")
     })
 }
+
+/// INT 10h is about to set a mode whose number lacks its `h`.
+pub fn decimal_mode(symbols: &Symbols, cpu: &Cpu, at: Linear) -> Option<Bug> {
+    let mode = Some(cpu.regs.al()).filter(|_| matches!(cpu.regs.ax(), 10..=13))?;
+    let (load, _) = origins::last_writer(symbols, cpu, at, Register::AL)
+        .filter(|&(load, _)| symbols.has_decimal(load, mode))?;
+    let message = format!("{mode} is decimal, so this asks for mode {mode:02X}h, not mode {mode}h");
+    Some(Bug::new(
+        Kind::UnsupportedService,
+        load,
+        message,
+        format!("write `{mode}h`; if you do mean this mode, `{mode:02X}h`"),
+    ))
+}

@@ -2,6 +2,7 @@
 
 use assembler::{Content, Dialect, OperandView, SourceMap, Span, StatementView};
 use iced_x86::Instruction;
+use machine::Machine;
 use machine::cpu::describe::Notation;
 use machine::cpu::{Cpu, Model, decode};
 use machine::memory::{Far, Linear};
@@ -13,6 +14,8 @@ pub struct Symbols {
     pub map: Arc<SourceMap>,
     /// Where the first byte of the image is.
     pub base: Linear,
+    /// The offset that an image without segments knows that byte by.
+    start_offset: u16,
 }
 
 /// A source line.
@@ -25,8 +28,14 @@ pub struct Location {
 }
 
 impl Symbols {
-    pub fn new(map: Option<Arc<SourceMap>>, base: Linear) -> Self {
-        Self { map: map.unwrap_or_default(), base }
+    /// For a machine that has not run yet.
+    pub fn new(map: Option<Arc<SourceMap>>, machine: &Machine) -> Self {
+        let (map, base) = (map.unwrap_or_default(), machine.image_base());
+        // A boot sector may set its segments to suit any origin.
+        let origin = map.origin().filter(|_| machine.dos().is_none());
+        let start_offset =
+            origin.unwrap_or(base.wrapping_sub(Far::new(machine.cpu().regs.cs(), 0).linear()));
+        Self { map, base, start_offset: start_offset as u16 }
     }
 
     pub fn has_source(&self) -> bool {
@@ -100,6 +109,19 @@ impl Symbols {
         })
     }
 
+    /// An address in the program, with the segment that the program itself uses for it.
+    pub fn far(&self, address: Linear) -> Far {
+        let offset = address.wrapping_sub(self.base);
+        let start = match self.map.segments().iter().rfind(|segment| segment.start <= offset) {
+            Some(segment) => self.base + Linear::from(segment.group_frame) * 16,
+            None => self.base.saturating_sub(self.start_offset.into()),
+        };
+        match address.checked_sub(start & !0xF).map(u16::try_from) {
+            Some(Ok(offset)) => Far::new((start >> 4) as u16, offset),
+            _ => Far::new((address >> 4) as u16, (address & 0xF) as u16),
+        }
+    }
+
     /// Where a label is.
     pub fn address_of(&self, label: &str) -> Option<Linear> {
         self.map.label(label).map(|label| self.base + label.offset)
@@ -119,7 +141,7 @@ impl Symbols {
     }
 
     /// The spans before the one that holds `address`, and those from it on.
-    pub(super) fn spans_around(&self, address: Linear) -> (&[Span], &[Span]) {
+    pub(crate) fn spans_around(&self, address: Linear) -> (&[Span], &[Span]) {
         let spans = self.map.spans();
         spans.split_at(spans.partition_point(|span| self.base + span.end() <= address))
     }

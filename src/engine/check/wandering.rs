@@ -4,11 +4,12 @@
 //! code that they make as they run.
 
 use super::finding::{Bug, Kind};
+use super::origins;
 use super::symbols::Symbols;
 use assembler::{Content, Dialect, Span};
-use iced_x86::{Code, FlowControl, Instruction};
+use iced_x86::{Code, FlowControl, Instruction, Mnemonic};
 use machine::cpu::{Cpu, decode};
-use machine::memory::{Far, Linear};
+use machine::memory::{Far, Linear, VIDEO_WINDOW};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -31,8 +32,17 @@ pub fn is_suspect(symbols: &Symbols, address: Linear, instruction: &Instruction)
     match symbols.content(address) {
         Some(content) => matches!(content, Content::Data | Content::Reserved),
         // Empty memory reads as `add [bx+si], al`.
-        None => symbols.has_source() && instruction.code() == Code::Add_rm8_r8,
+        None => {
+            symbols.has_source()
+                && (instruction.code() == Code::Add_rm8_r8 || VIDEO_WINDOW.contains(&address))
+        }
     }
+}
+
+pub fn follows_call(symbols: &Symbols, cpu: &Cpu, address: Linear) -> bool {
+    origins::above(symbols, cpu, address).next().is_some_and(|(at, it)| {
+        it.mnemonic() == Mnemonic::Call && at + it.len() as Linear == address
+    })
 }
 
 impl Wandering {
@@ -78,17 +88,34 @@ impl Wandering {
             let from = jump
                 .or(previous.filter(|_| is_at_an_end))
                 .filter(|_| is_empty || is_at_an_end && jump.is_none())?;
-            let message = if jump.is_some() {
-                "execution jumps to empty memory"
-            } else {
-                "execution runs off the end of the program"
+            let message = match (jump, symbols.label_at(address)) {
+                (None, _) => "execution runs off the end of the program".into(),
+                (_, Some(label)) => format!(
+                    "execution jumps to `{label}`, after which the program has no more code"
+                ),
+                _ if VIDEO_WINDOW.contains(&address) => {
+                    let fix = "check the address; to draw, put the screen's segment in ES and write through it";
+                    return Some(Bug::new(
+                        Kind::RanIntoData,
+                        from,
+                        "execution jumps into the screen's memory",
+                        fix,
+                    ));
+                }
+                _ => "execution jumps to empty memory".into(),
             };
-            return Some(Bug::new(Kind::RanIntoData, from, message, ENDING));
+            return Some(Bug::new(Kind::RanIntoData, from, message, ending(symbols)));
         };
         let stretch = address..data_end(symbols, address);
         let is_made_at_run_time =
             jump.is_some() && self.is_changed(symbols, cpu, address..address + 4);
-        if is_made_at_run_time || is_spelled_out(symbols, cpu, at, span, &stretch, jump.is_some()) {
+        let segment = |address: Linear| symbols.map.segment_at(address - symbols.base);
+        let has_left_its_segment =
+            jump.is_none() && previous.is_some_and(|it| segment(it) != segment(address));
+        if is_made_at_run_time
+            || !has_left_its_segment
+                && is_spelled_out(symbols, cpu, at, span, &stretch, jump.is_some())
+        {
             self.excused = stretch;
             return None;
         }
@@ -103,7 +130,7 @@ impl Wandering {
                 "jump to a label on code, or through a variable that holds one's offset"
             }
             _ if previous.is_none() => "put the data after the code, or begin with a `jmp` over it",
-            _ => ENDING,
+            _ => ending(symbols),
         };
         Some(
             Bug::new(Kind::RanIntoData, address, format!("execution runs into {name}"), fix)
@@ -112,7 +139,14 @@ impl Wandering {
     }
 }
 
-const ENDING: &str = "end a routine with `ret`, and the program with `mov ax, 4C00h` and `int 21h`";
+fn ending(symbols: &Symbols) -> &'static str {
+    match symbols.dialect() {
+        Dialect::Masm | Dialect::Tasm => {
+            "end a routine with `ret`, and the program with `mov ax, 4C00h` and `int 21h`; emu8086 stops by itself, and so does `--dialect emu8086`"
+        }
+        _ => "end a routine with `ret`, and the program with `mov ax, 4C00h` and `int 21h`",
+    }
+}
 
 fn data_end(symbols: &Symbols, address: Linear) -> Linear {
     let data = symbols

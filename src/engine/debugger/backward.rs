@@ -191,7 +191,7 @@ impl Debugger {
         tripwire.hit.take()
     }
 
-    fn replay_to(&mut self, end: u64, monitor: &mut dyn Monitor) {
+    pub(super) fn replay_to(&mut self, end: u64, monitor: &mut dyn Monitor) {
         while self.now() < end
             && !matches!(self.history.run(end, Some(monitor)), Progress::Ended(_))
         {}

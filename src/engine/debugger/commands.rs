@@ -20,6 +20,7 @@ delete [NUMBER]        one breakpoint, or all; `breakpoints` lists them
 who WHAT               go back to what last wrote that memory or register
 set WHAT = VALUE       as in ax = 5, zf = 1, byte [si] = 'Hi', 13
 device [NAME = VALUE]  show the devices, or set one, as in switches_a = 0Fh
+radix NAME             show variables as declared, hex, unsigned, signed, binary or text
 keys TEXT              type into the program, as in abc<Enter>
 [back] into, over, out, instruction, continue, to WHERE
 print EXPRESSION       or the expression alone; `screen` prints the screen";
@@ -60,6 +61,7 @@ impl Debugger {
                 ensure!(!self.machine().bench().is_empty(), "no device is attached");
                 Ok(bench::lines(self.machine()).join("\n"))
             }
+            "radix" => self.choose_radix(rest),
             "screen" if rest.is_empty() => Ok(self.machine().screen_text()),
             "help" if rest.is_empty() => Ok(HELP.into()),
             "print" => Ok(self.evaluate(rest)?.0),
@@ -68,6 +70,14 @@ impl Debugger {
             }
             "into" | "over" | "out" | "instruction" | "continue" | "to" => {
                 self.move_by(Direction::Forward, line)
+            }
+            _ if word.chars().all(char::is_alphabetic)
+                && self.parse(word).is_err()
+                && !["byte", "word", "dword", "offset"].contains(&word) =>
+            {
+                bail!(
+                    "`{word}` is an unknown command, and not a name in the program; `help` lists the commands"
+                )
             }
             _ => Ok(self.evaluate(line)?.0),
         }
@@ -125,7 +135,7 @@ impl Debugger {
         self.with_condition(breakpoint, condition)
     }
 
-    fn watchpoint(&self, text: &str, access: WatchedAccess) -> Result<Breakpoint> {
+    pub(super) fn watchpoint(&self, text: &str, access: WatchedAccess) -> Result<Breakpoint> {
         let (place, condition) = split_condition(text);
         let expression = self.parse(place)?;
         ensure!(
@@ -180,7 +190,7 @@ pub fn split_word(text: &str) -> (&str, &str) {
     text.split_once(' ').map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
 }
 
-fn split_condition(text: &str) -> (&str, &str) {
+pub(super) fn split_condition(text: &str) -> (&str, &str) {
     text.split_once(" if ")
         .map_or((text.trim(), ""), |(place, condition)| (place.trim(), condition))
 }

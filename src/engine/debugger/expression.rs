@@ -5,8 +5,9 @@ use std::cell::RefCell;
 
 use anyhow::{Context, Result, ensure};
 
-use super::place::{self, Block, Place};
+use super::place::{self, Place};
 use crate::register::Register;
+use crate::state::Block;
 use machine::cpu::{Cpu, Reg};
 use machine::devices::vga::Vga;
 use machine::memory::{Far, Linear, VIDEO_WINDOW};
@@ -37,8 +38,7 @@ impl<'a> Scope<'a> {
 
     /// The block's first element.
     pub fn element(&self, block: Block) -> u64 {
-        let bytes = (0..block.element.min(8)).map(|i| self.byte(block.at.plus(i.into()).linear()));
-        bytes.rev().fold(0, |value, byte| value << 8 | u64::from(byte))
+        block.value(&|address| self.byte(address)) as u64
     }
 }
 
@@ -101,7 +101,11 @@ impl Expression {
         Ok(match self {
             Self::Label(block) | Self::Variable(block) => *block,
             Self::Memory(size, address) => {
-                Block::single(address.address(scope)?, size.or(element(address)).unwrap_or(2))
+                let declared =
+                    address.label().filter(|label| size.is_none_or(|size| size == label.element));
+                let block =
+                    Block::single(address.address(scope)?, size.or(element(address)).unwrap_or(2));
+                Block { style: declared.map_or(block.style, |label| label.style), ..block }
             }
             _ => Block::single(self.address(scope)?, element(self).unwrap_or(1)),
         })

@@ -4,17 +4,14 @@ use anyhow::Result;
 
 use super::Debugger;
 use super::expression::Expression;
-use super::place::{Block, Place, is_service};
+use super::place::{Place, is_service};
 use crate::check::CallFrame;
+use crate::state::Block;
 use assembler::{Content, Span};
 use machine::bios::rom::Entry;
 use machine::cpu::decode;
 use machine::cpu::describe::{self, Disassembler};
 use machine::memory::{Far, Linear};
-use text::cp437;
-
-/// How much of an array or a string its summary shows.
-const SUMMARY_ELEMENTS: u32 = 48;
 
 /// A routine that is running, and where it has got to.
 pub struct Activation {
@@ -93,14 +90,6 @@ impl Debugger {
         self.symbols.location(at.linear()).map_or_else(|| at.to_string(), |line| line.to_string())
     }
 
-    /// The labels on data, less those that macros make for themselves.
-    pub fn variables(&self) -> impl Iterator<Item = (&str, Block)> {
-        let labels = self.symbols.map.labels().iter();
-        labels
-            .filter(|label| label.length > 0 && !label.name.starts_with("..@"))
-            .map(|label| (&label.name[..], Block::of_label(label, &self.symbols)))
-    }
-
     /// The words from SS:SP up to the end of the segment, each with its caller if it is a return address.
     pub fn stack(&self) -> impl Iterator<Item = (Block, Option<Far>)> {
         let top = self.cpu().regs.ss_sp();
@@ -116,31 +105,16 @@ impl Debugger {
         })
     }
 
-    pub fn show(&self, place: Place) -> String {
-        let scope = self.scope();
-        let block = match place {
-            Place::Register(register) => {
-                return show_number(register.read(self.cpu()).into(), register.bits());
-            }
-            Place::Memory(block) if block.count() <= 1 => {
-                return show_number(scope.element(block), u32::from(block.element.min(8)) * 8);
-            }
-            Place::Memory(block) => block,
-        };
-        let shown = 0..block.count().min(SUMMARY_ELEMENTS);
-        let values: Vec<_> = shown.map(|index| scope.element(block.nth(index))).collect();
-        let letters = values.iter().filter(|&&value| is_printable(value)).count();
-        let list = if block.element == 1 && letters * 2 >= values.len() {
-            show_string(&values)
-        } else {
-            values.iter().map(u64::to_string).collect::<Vec<_>>().join(", ")
-        };
-        if block.count() > SUMMARY_ELEMENTS { list + ", …" } else { list }
-    }
-
     /// An expression's value as text, and its place if it has one. A variable's name gives what it holds.
     pub fn evaluate(&self, text: &str) -> Result<(String, Option<Place>)> {
         let (expression, scope) = (self.parse(text)?, self.scope());
+        let structure = self
+            .variables()
+            .into_iter()
+            .find(|it| !it.fields.is_empty() && it.name.eq_ignore_ascii_case(text.trim()));
+        if let Some(structure) = structure {
+            return Ok((self.show_variable(&structure), Some(Place::Memory(structure.block))));
+        }
         match expression {
             Expression::Label(block) if self.code_line(block.at.linear()).is_some() => {
                 Ok((block.at.to_string(), Some(Place::Memory(block))))
@@ -186,32 +160,4 @@ impl Debugger {
         let mut found = distances.rev().take(64).find_map(read_from).unwrap_or_default();
         found.split_off(found.len().saturating_sub(count))
     }
-}
-
-fn is_printable(value: u64) -> bool {
-    (0x20..0x7F).contains(&value)
-}
-
-/// In hexadecimal, and as it may be meant: unsigned, signed or a character.
-fn show_number(value: u64, bits: u32) -> String {
-    if bits == 1 {
-        return value.to_string();
-    }
-    let signed = (value << (64 - bits)) as i64 >> (64 - bits);
-    let other = match signed {
-        ..0 => format!(", {signed}"),
-        _ if bits == 8 && is_printable(value) => format!(", '{}'", cp437::to_char(value as u8)),
-        _ => String::new(),
-    };
-    format!("0x{value:0digits$X} ({value}{other})", digits = bits as usize / 4)
-}
-
-/// As `db` would take it.
-fn show_string(values: &[u64]) -> String {
-    let piece = |run: &[u64]| match run {
-        [value] if !is_printable(*value) => value.to_string(),
-        _ => format!("'{}'", run.iter().map(|&value| char::from(value as u8)).collect::<String>()),
-    };
-    let runs = values.chunk_by(|&a, &b| is_printable(a) && is_printable(b));
-    runs.map(piece).collect::<Vec<_>>().join(", ")
 }

@@ -13,20 +13,24 @@ mod forward;
 mod history;
 mod inspect;
 mod motion;
+mod narration;
 mod parser;
 mod place;
 mod probes;
+mod restart;
 #[cfg(test)]
 mod tests;
+mod variables;
 mod view;
 
 pub use crate::number::parse as number;
 pub use crate::register::{FLAGS, Register};
+pub use crate::state::Block;
 pub use breakpoints::{Breakpoint, Trigger, WatchedAccess};
 pub use commands::{HELP, split_word};
 pub use inspect::{Activation, Disassembled};
 pub use motion::{Direction, Goal, Halt, Stride};
-pub use place::{Block, Place};
+pub use place::Place;
 pub use view::SourceLine;
 
 use anyhow::{Result, ensure};
@@ -37,13 +41,20 @@ use machine::{Input, Machine};
 
 use crate::check::{Finding, Symbols};
 use crate::session::Launch;
+use crate::state::{Radix, Variable};
 use crate::storage::Storage;
 use breakpoints::Breakpoints;
 use expression::{Expression, Scope};
 use history::{Change, History};
+use parser::Names;
 
 pub struct Debugger {
     name: String,
+    launch: Launch,
+    globals: Vec<Variable>,
+    radix: Radix,
+    /// What [`Self::last_deed`] last said, and of which step.
+    narrated: Option<(u64, Option<String>)>,
     /// What the build and the checker had to say before the first instruction.
     notes: Vec<String>,
     history: History,
@@ -84,6 +95,10 @@ impl Debugger {
         }
         Ok(Self {
             name: program.path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            launch: launch.clone(),
+            globals: Variable::all(&symbols, &|address| session.start().byte(address)),
+            radix: Radix::default(),
+            narrated: None,
             notes,
             early_findings: session.findings().len(),
             before: session.machine().cpu().clone(),
@@ -113,8 +128,16 @@ impl Debugger {
         Scope::new(self.cpu(), Some(self.machine().vga()))
     }
 
+    fn names(&self) -> Names<'_> {
+        Names {
+            symbols: &self.symbols,
+            variables: self.variables(),
+            here: self.position().linear(),
+        }
+    }
+
     fn parse(&self, text: &str) -> Result<Expression> {
-        parser::parse(text, &self.symbols)
+        parser::parse(text, &self.names())
     }
 
     pub fn place(&self, text: &str) -> Result<Place> {
@@ -228,6 +251,7 @@ impl Debugger {
         let now = self.now();
         self.findings.retain(|&(step, _)| step < now);
         self.typed_at = now;
+        self.narrated.take_if(|(step, _)| *step != now);
         self.history.change(change);
     }
 
@@ -250,7 +274,7 @@ impl Debugger {
                 Ok(())
             }
             Place::Memory(block) => {
-                let bytes = parser::encode(values, block.element, &self.symbols, &self.scope())?;
+                let bytes = parser::encode(values, block.element, &self.names(), &self.scope())?;
                 self.write_memory(block.at.linear(), bytes)
             }
         }

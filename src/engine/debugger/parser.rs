@@ -5,9 +5,12 @@ use assembler::{Dialect, SymbolKind};
 use text::cp437;
 
 use super::expression::{Expression, Operation, Scope};
-use super::place::{self, Block};
+use super::place;
 use crate::check::Symbols;
 use crate::register::Register;
+use crate::state::Block;
+use crate::state::Variable;
+use machine::memory::Linear;
 
 /// The longest expression, in bytes, which also bounds its depth.
 const MAX_LENGTH: usize = 500;
@@ -36,16 +39,53 @@ const OPERATORS: [(&str, u8, Operation); 19] = [
     ("%", 9, i64::checked_rem),
 ];
 
-pub fn parse(text: &str, symbols: &Symbols) -> Result<Expression> {
-    let mut parser = ExpressionParser::new(text, symbols)?;
+/// What names mean where the program stands.
+pub struct Names<'a> {
+    pub symbols: &'a Symbols,
+    pub variables: Vec<Variable>,
+    pub here: Linear,
+}
+
+impl Names<'_> {
+    /// The memory at a name, and whether that is a variable. A name of another letter case will do.
+    fn find(&self, name: &str) -> Option<(Block, bool)> {
+        let whole = self.variables.iter().map(|it| (it.name.clone(), it.block));
+        let variables = whole
+            .chain(self.variables.iter().flat_map(Variable::parts))
+            .map(|(name, block)| (name, block, true, 0));
+        // Procedures may each have a label of one name.
+        let labels = self
+            .symbols
+            .map
+            .labels()
+            .iter()
+            .filter(|label| label.name.eq_ignore_ascii_case(name))
+            .map(|label| {
+                let address = self.symbols.base + label.offset;
+                (
+                    label.name.clone(),
+                    Variable::at(label, self.symbols, &|_| 0).block,
+                    label.length > 0,
+                    address.abs_diff(self.here),
+                )
+            });
+        let namesakes = variables.chain(labels).filter(|(own, ..)| own.eq_ignore_ascii_case(name));
+        namesakes
+            .min_by_key(|(own, .., distance)| (own != name, *distance))
+            .map(|(_, block, is_variable, _)| (block, is_variable))
+    }
+}
+
+pub fn parse(text: &str, names: &Names) -> Result<Expression> {
+    let mut parser = ExpressionParser::new(text, names)?;
     let expression = parser.address()?;
     parser.finish()?;
     Ok(expression)
 }
 
 /// The bytes of a list such as `'Hi', 13, 10`, in which each number takes `element` bytes.
-pub fn encode(text: &str, element: u8, symbols: &Symbols, scope: &Scope) -> Result<Vec<u8>> {
-    let (mut parser, mut bytes) = (ExpressionParser::new(text, symbols)?, Vec::new());
+pub fn encode(text: &str, element: u8, names: &Names, scope: &Scope) -> Result<Vec<u8>> {
+    let (mut parser, mut bytes) = (ExpressionParser::new(text, names)?, Vec::new());
     loop {
         let start = parser.rest;
         match parser.string()? {
@@ -71,18 +111,18 @@ fn sum(left: Expression, right: Expression) -> Expression {
 
 struct ExpressionParser<'a> {
     rest: &'a str,
-    symbols: &'a Symbols,
+    names: &'a Names<'a>,
     /// Whether a variable's name is its address here: always in NASM, and else in brackets or after `offset`.
     names_are_addresses: bool,
 }
 
 impl<'a> ExpressionParser<'a> {
-    fn new(text: &'a str, symbols: &'a Symbols) -> Result<Self> {
+    fn new(text: &'a str, names: &'a Names<'a>) -> Result<Self> {
         ensure!(text.len() <= MAX_LENGTH, "an expression may take {MAX_LENGTH} characters");
         Ok(Self {
             rest: text.trim(),
-            symbols,
-            names_are_addresses: symbols.dialect() == Dialect::Nasm,
+            names,
+            names_are_addresses: names.symbols.dialect() == Dialect::Nasm,
         })
     }
 
@@ -124,14 +164,45 @@ impl<'a> ExpressionParser<'a> {
         expression
     }
 
+    /// `197:0102` or `ds:01A0`, in hexadecimal as the panes print it.
+    fn printed_address(&mut self) -> Option<Expression> {
+        let (segment, rest) = self.rest.split_once(':')?;
+        let offset =
+            &rest[..rest.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(rest.len())];
+        let hex = |word: &str| {
+            u16::from_str_radix(word, 16)
+                .ok()
+                .filter(|_| !word.starts_with('+') && self.names.find(word).is_none())
+        };
+        let is_padded =
+            offset.len() == 4 && (offset.starts_with('0') || offset.parse::<u16>().is_err());
+        let register = Register::named(segment)
+            .filter(|it| it.is_segment() && is_padded)
+            .map(Expression::Register);
+        let pair = [
+            register.or(hex(segment).map(|it| Expression::Number(it.into())))?,
+            Expression::Number(hex(offset)?.into()),
+        ];
+        self.take(segment.len() + 1 + offset.len());
+        Some(Expression::Far(Box::new(pair)))
+    }
+
     fn address(&mut self) -> Result<Expression> {
+        match self.printed_address() {
+            Some(Expression::Far(pair)) if self.eat("+") => {
+                let [segment, offset] = *pair;
+                return Ok(Expression::Far(Box::new([segment, sum(offset, self.binary(0)?)])));
+            }
+            Some(address) => return Ok(address),
+            None => {}
+        }
         let first = self.binary(0)?;
         if !self.eat(":") {
             return Ok(first);
         }
         Ok(match self.addressing(|parser| parser.binary(0))? {
             // `es:[di]`
-            Expression::Memory(size, offset) if self.symbols.dialect() != Dialect::Nasm => {
+            Expression::Memory(size, offset) if self.names.symbols.dialect() != Dialect::Nasm => {
                 Expression::Memory(size, Box::new(Expression::Far(Box::new([first, *offset]))))
             }
             offset => Expression::Far(Box::new([first, offset])),
@@ -180,14 +251,14 @@ impl<'a> ExpressionParser<'a> {
 
     fn word(&mut self) -> Result<Expression> {
         let word = self.take(self.next_word().len());
-        let is_a_name = self.symbols.map.label(word).is_some();
+        let named = self.names.find(word);
         match &word.to_ascii_lowercase()[..] {
             "" if self.rest.is_empty() => bail!("a value is missing"),
             "" => bail!("expected a value before `{}`", self.rest),
             "byte" => return self.sized(1),
             "word" => return self.sized(2),
             "dword" => return self.sized(4),
-            "offset" if !is_a_name => {
+            "offset" if named.is_none() => {
                 return self.addressing(Self::term).map(|it| sum(it, Expression::Number(0)));
             }
             _ => {}
@@ -197,24 +268,24 @@ impl<'a> ExpressionParser<'a> {
             return crate::number::parse(word).map(Expression::Number).with_context(hint);
         }
         // A flag's name is no reserved word, so a program may have it for a label.
-        let Some(label) = self.symbols.map.label(word) else {
+        let Some((block, is_variable)) = named else {
             let other =
                 Register::named(word).map(Expression::Register).or_else(|| self.constant(word));
             return other.with_context(|| format!("`{word}` is not a register, a flag or a label"));
         };
-        let block = Block::of_label(label, self.symbols);
         Ok(match () {
             // `table[si]`
             _ if self.rest.starts_with('[') => {
                 Expression::Memory(None, Box::new(sum(Expression::Label(block), self.bracketed()?)))
             }
-            _ if self.names_are_addresses || label.element_size == 0 => Expression::Label(block),
+            _ if self.names_are_addresses || !is_variable => Expression::Label(block),
             _ => Expression::Variable(block),
         })
     }
 
     fn constant(&self, name: &str) -> Option<Expression> {
         let symbols = self
+            .names
             .symbols
             .map
             .models()

@@ -7,8 +7,9 @@ use machine::memory::{Far, Linear};
 
 use super::Debugger;
 use super::breakpoints::Breakpoint;
-use super::place::{Block, Place, far_address};
+use super::place::Place;
 use crate::register::Register;
+use crate::state::Block;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SourceLine {
@@ -54,7 +55,7 @@ impl Debugger {
         let segment = self.position().segment;
         match address.checked_sub(Far::new(segment, 0).linear()).map(u16::try_from) {
             Some(Ok(offset)) => Far::new(segment, offset),
-            _ => far_address(&self.symbols, address),
+            _ => self.symbols.far(address),
         }
     }
 
@@ -81,6 +82,11 @@ impl Debugger {
             Register::Word(reg) => Some(regs.far(Reg::Ds, reg)),
             _ => None,
         }
+    }
+
+    /// Each ST(i) that holds a value, with its number.
+    pub fn x87_stack(&self) -> Vec<(usize, f64)> {
+        self.cpu().x87_stack()
     }
 
     pub fn byte(&self, address: Linear) -> u8 {

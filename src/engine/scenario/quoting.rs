@@ -20,10 +20,3 @@ pub fn hex(bytes: &[u8]) -> String {
     let shown: Vec<_> = bytes.iter().take(SHOWN_BYTES).map(|byte| format!("{byte:02X}")).collect();
     shown.join(" ") + if bytes.len() > SHOWN_BYTES { " …" } else { "" }
 }
-
-/// For the text and the attributes of HTML and XML.
-pub fn markup(text: &str) -> String {
-    let text =
-        text::safe_lines(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-    text.replace('"', "&quot;").replace('\'', "&#39;")
-}

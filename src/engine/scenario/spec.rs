@@ -68,6 +68,8 @@ pub struct Settings {
     pub capture: Capture,
     pub max_disk: u64,
     pub points: f64,
+    /// Whether `expect.findings` counts the kinds that it does not list, beyond the original fifteen.
+    pub all_findings: bool,
 }
 
 impl Default for Settings {
@@ -86,6 +88,7 @@ impl Default for Settings {
             capture: Capture::Last,
             max_disk: DEFAULT_DISK_BYTES,
             points: 1.0,
+            all_findings: false,
         }
     }
 }

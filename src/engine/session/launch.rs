@@ -34,6 +34,8 @@ pub struct Launch {
     pub overlay: Option<Overlay>,
     /// Whether to look for bugs; if none, only in a program built from source.
     pub check: Option<bool>,
+    /// Whether its outcome lists the memory that was written outside its variables.
+    pub keeps_writes: bool,
     /// How this user raises a limit: "--max-time raises the limit".
     pub advice: fn(Limit) -> Option<&'static str>,
 }
@@ -74,6 +76,7 @@ impl Launch {
             root: Root::default(),
             overlay: None,
             check: None,
+            keeps_writes: false,
             advice: |_| None,
         }
     }

@@ -9,6 +9,7 @@ mod launch;
 mod locate;
 mod program;
 mod report;
+mod result;
 mod tools;
 
 pub use launch::{File, Launch, Overlay, Root};
@@ -16,11 +17,13 @@ pub use locate::{Located, Target, locate, locate_modules};
 pub use program::{Body, Program, build, output_path};
 pub use report::{Ending, Report, exit_code};
 
+use machine::cpu::Verdict;
 use machine::devices::speaker::Sound;
 use machine::keys::Script;
 use machine::{Both, Input, Limit, Machine, Monitor, Stop};
 
 use crate::check::{self, Checker, Finding, Symbols};
+use crate::state::Start;
 use ends::Ends;
 
 /// Why [`Session::run`] returned.
@@ -40,7 +43,8 @@ pub struct Session {
     symbols: Symbols,
     checker: Option<Checker>,
     ends: Ends,
-    /// For the shell's `nasm` and `freelink`.
+    start: Start,
+    /// For the shell's assemblers and linkers.
     build: assembler::Options,
     advice: fn(Limit) -> Option<&'static str>,
 }
@@ -57,6 +61,7 @@ impl Clone for Session {
             checker,
             symbols: self.symbols.clone(),
             ends: self.ends.clone(),
+            start: self.start.clone(),
             build: self.build.clone(),
             advice: self.advice,
         }
@@ -66,11 +71,22 @@ impl Clone for Session {
 impl Session {
     fn new(mut machine: Machine, program: &Program, launch: &Launch) -> Self {
         machine.type_keys(launch.keys.clone());
-        let symbols = Symbols::new(program.map.clone(), machine.image_base());
+        let symbols = Symbols::new(program.map.clone(), &machine);
         let ends = Ends::arrange(&mut machine, &symbols, &program.setup);
         let checks = launch.check.unwrap_or(program.has_source());
         let checker = checks.then(|| Checker::new(symbols.clone(), &mut machine));
-        Self { machine, symbols, checker, ends, build: launch.build.clone(), advice: launch.advice }
+        if launch.keeps_writes {
+            machine.cpu_mut().memory.keep_first_writes();
+        }
+        Self {
+            start: Start::new(&machine, &symbols),
+            machine,
+            symbols,
+            checker,
+            ends,
+            build: launch.build.clone(),
+            advice: launch.advice,
+        }
     }
 
     pub fn machine(&self) -> &Machine {
@@ -84,6 +100,10 @@ impl Session {
 
     pub fn symbols(&self) -> &Symbols {
         &self.symbols
+    }
+
+    pub fn start(&self) -> &Start {
+        &self.start
     }
 
     pub fn checker(&self) -> Option<&Checker> {
@@ -116,6 +136,15 @@ impl Session {
         )
     }
 
+    /// For a run that the user leaves. If it hangs, this says where, and a finding may say why.
+    pub fn leave(&mut self) -> Option<String> {
+        let hang = check::explain_hang(&self.machine, &self.symbols)?;
+        self.checker
+            .iter_mut()
+            .for_each(|checker| _ = checker.look_for_endless_loop(&self.machine, true));
+        Some(hang)
+    }
+
     /// Runs until the step `until` at the latest.
     pub fn run(&mut self, until: u64) -> Progress {
         self.run_monitored(until, None)
@@ -145,7 +174,20 @@ impl Session {
     }
 
     fn run_checked(&mut self, until: u64, monitor: Option<&mut dyn Monitor>) -> Stop {
-        joined(self.checker.as_mut(), monitor, |both| self.machine.run(until, both))
+        let look = self.checker.as_ref().map_or(u64::MAX, Checker::next_look);
+        let stop =
+            joined(self.checker.as_mut(), monitor, |both| self.machine.run(until.min(look), both));
+        let is_over = matches!(stop, Stop::Limit(_));
+        let is_due = is_over || matches!(stop, Stop::Budget) && self.machine.now() >= look;
+        match self
+            .checker
+            .as_mut()
+            .filter(|_| is_due)
+            .map(|checker| checker.look_for_endless_loop(&self.machine, is_over))
+        {
+            Some(Verdict::Pause) if !is_over => Stop::Paused,
+            _ => stop,
+        }
     }
 
     /// Something that the user does now. This, [`Self::type_keys`] and [`Self::end_keys`] are the

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::Session;
 use crate::bench::{self, Reading};
 use crate::check::{Finding, Location};
+use crate::state::ReportedVariable;
 use machine::cpu::Reg;
 use machine::cpu::describe::Notation;
 use machine::{Fault, Limit, Machine};
@@ -83,6 +84,7 @@ pub struct Report {
     pub emulated_ms: f64,
     pub video_mode: u8,
     pub registers: BTreeMap<&'static str, u16>,
+    pub variables: Vec<ReportedVariable>,
     pub keys_left: usize,
     pub findings: Vec<ReportedFinding>,
     pub unsupported: Vec<String>,
@@ -137,6 +139,7 @@ impl Report {
             emulated_ms: machine.elapsed().as_micros() as f64 / 1000.0,
             video_mode: machine.video_mode(),
             registers: registers(machine, ending),
+            variables: session.outcome(ending).reported_variables(),
             keys_left: machine.keys_left(),
             findings: session.findings().iter().map(Into::into).collect(),
             unsupported: machine.unsupported().to_vec(),

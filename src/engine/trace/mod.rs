@@ -5,7 +5,8 @@
 
 mod diff;
 mod record;
-mod services;
+pub(crate) mod services;
+mod table;
 mod tracer;
 mod writer;
 

@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
+use crate::check::Symbols;
 use machine::cpu::{Model, Reg, Registers};
 use machine::memory::{Linear, Touch, VIDEO_WINDOW};
 use text::printable;
@@ -62,6 +63,9 @@ pub struct TraceRecord {
     pub registers: BTreeMap<String, u32>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub memory: Vec<Written>,
+    /// All the registers, and the flags' word, as the step left them.
+    #[serde(skip)]
+    pub after: Option<(Registers, u16)>,
 }
 
 /// Neighbouring bytes that were written.
@@ -71,10 +75,14 @@ pub struct Written {
     pub address: Linear,
     /// In hex.
     pub bytes: String,
+    /// The variable that is there.
+    #[serde(skip)]
+    pub name: Option<String>,
 }
 
 impl TraceRecord {
     pub(super) fn note_registers(&mut self, old: &Registers, new: &Registers, model: Model) {
+        self.after = Some((*new, new.flags.word(model)));
         for reg in Reg::GENERAL.into_iter().chain(Reg::SEGMENTS) {
             match old.dword(reg) ^ new.dword(reg) {
                 0 => None,
@@ -88,7 +96,7 @@ impl TraceRecord {
     }
 
     /// A write that changes none of its bytes is left out. Video memory cannot be compared.
-    pub(super) fn note_memory(&mut self, touches: &[Touch]) {
+    pub(super) fn note_memory(&mut self, touches: &[Touch], symbols: &Symbols) {
         let mut bytes: BTreeMap<Linear, (u8, u8)> = BTreeMap::new();
         for touch in touches {
             if let Touch::Write { address, old, new } = *touch {
@@ -100,7 +108,17 @@ impl TraceRecord {
             if run.iter().any(|(address, (old, new))| old != new || VIDEO_WINDOW.contains(address))
             {
                 let bytes = hex(run.iter().map(|&(_, (_, new))| new));
-                self.memory.push(Written { address: run[0].0, bytes });
+                let address = run[0].0;
+                let is_variable = symbols.span(address).is_some()
+                    && !symbols
+                        .map
+                        .segment_at(address - symbols.base)
+                        .is_some_and(|it| it.is_stack);
+                self.memory.push(Written {
+                    address,
+                    bytes,
+                    name: is_variable.then(|| symbols.name(address)).flatten(),
+                });
             }
         }
     }
@@ -134,7 +152,7 @@ impl fmt::Display for TraceRecord {
             let digits = if name.len() == 3 { 8 } else { 4 };
             write!(line, " {name}={value:0digits$X}")?;
         }
-        for Written { address, bytes } in self.memory.iter().take(SHOWN_WRITES) {
+        for Written { address, bytes, .. } in self.memory.iter().take(SHOWN_WRITES) {
             write!(line, " [{address:05X}]={}", printable(bytes, 2 * SHOWN_BYTES))?;
         }
         if self.memory.len() > SHOWN_WRITES {

@@ -154,7 +154,7 @@ impl<S: Sink> Observer for Tracer<S> {
     ) -> Verdict {
         if let Some((mut record, regs)) = self.instruction.take() {
             record.note_registers(&regs, &cpu.regs, cpu.model);
-            record.note_memory(touches);
+            record.note_memory(touches, &self.symbols);
             self.sink.take(&record);
         }
         if let Some(record) = self.exception.take() {
@@ -227,7 +227,7 @@ impl<S: Sink> Monitor for Tracer<S> {
             record.is_poll = services::is_poll(vector, &asked, cpu);
         }
         record.note_registers(&asked, &cpu.regs, cpu.model);
-        record.note_memory(end.touches);
+        record.note_memory(end.touches, &self.symbols);
         self.sink.take(&record);
         Verdict::Continue
     }

@@ -3,12 +3,14 @@
 use std::io::{self, Write};
 
 use super::record::{FORMAT, TraceHeader, TraceRecord, VERSION};
+use super::table;
 use super::tracer::Sink;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TraceFormat {
     Text,
     JsonLines,
+    Table,
 }
 
 pub struct Writer<W> {
@@ -28,6 +30,8 @@ impl<W: Write> Writer<W> {
         if format == TraceFormat::JsonLines {
             let header = TraceHeader { format: FORMAT.into(), version: VERSION };
             writer.write_line(serde_json::to_string(&header));
+        } else if format == TraceFormat::Table {
+            writer.write_line(table::headings());
         }
         writer
     }
@@ -41,8 +45,8 @@ impl<W: Write> Writer<W> {
         Ok(self.out)
     }
 
-    fn write_line(&mut self, line: serde_json::Result<String>) {
-        let written = line.map_err(io::Error::from).and_then(|line| {
+    fn write_line(&mut self, line: Result<String, impl Into<io::Error>>) {
+        let written = line.map_err(Into::into).and_then(|line| {
             self.written += line.len() as u64 + 1;
             if self.written > Self::MAX_BYTES {
                 return Err(io::Error::other(format!(
@@ -60,7 +64,12 @@ impl<W: Write> Sink for Writer<W> {
     fn take(&mut self, record: &TraceRecord) {
         match self.format {
             _ if self.has_failed() => {}
-            TraceFormat::Text => self.write_line(Ok(record.to_string())),
+            TraceFormat::Text => self.write_line(io::Result::Ok(record.to_string())),
+            // An interrupt from the hardware is no step.
+            TraceFormat::Table => record
+                .after
+                .iter()
+                .for_each(|(regs, flags)| self.write_line(table::row(record, regs, *flags))),
             TraceFormat::JsonLines => self.write_line(serde_json::to_string(record)),
         }
     }

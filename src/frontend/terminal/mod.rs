@@ -40,6 +40,8 @@ pub struct Terminal {
     messages: Vec<String>,
     /// How many of them belong to earlier starts of the program.
     old_messages: usize,
+    /// Why there is no program to run.
+    failure: Option<String>,
     needs_clearing: bool,
 }
 
@@ -56,6 +58,7 @@ impl Terminal {
             title: String::new(),
             messages: Vec::new(),
             old_messages: 0,
+            failure: None,
             needs_clearing: true,
         })
     }
@@ -82,7 +85,12 @@ impl Terminal {
     /// The title goes under the screen if there is room. The latest message goes over it if there is none.
     fn draw_footer(&self, out: &mut Vec<u8>, screen_rows: u16) -> io::Result<()> {
         let rows = self.size.1;
-        let mut text = self.messages[self.old_messages..].last().cloned().unwrap_or_default();
+        let mut text = self
+            .failure
+            .as_ref()
+            .or(self.messages[self.old_messages..].last())
+            .cloned()
+            .unwrap_or_default();
         if screen_rows < rows {
             text = format!("Ctrl+] leaves | {}\n{text}", self.title);
         }
@@ -154,8 +162,12 @@ impl Console for Terminal {
         }
     }
 
+    fn show_failure(&mut self, text: &str) {
+        (self.failure, self.needs_clearing) = (Some(text.into()), true);
+    }
+
     fn reset(&mut self) {
-        (self.old_messages, self.needs_clearing) = (self.messages.len(), true);
+        (self.old_messages, self.failure, self.needs_clearing) = (self.messages.len(), None, true);
     }
 
     fn events(&mut self, timeout: Duration) -> Vec<Event> {

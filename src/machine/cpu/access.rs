@@ -105,6 +105,7 @@ impl Careful<'_> {
     #[inline(never)]
     fn write_bytes(&mut self, at: Far, count: u16, value: u32) {
         for i in 0..count {
+            self.cpu.memory.note_first_write(at.plus(i).linear());
             self.cpu.memory.store(at.plus(i).linear(), (value >> (8 * i)) as u8, self.bus);
         }
     }

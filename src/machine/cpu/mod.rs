@@ -23,6 +23,7 @@ mod width;
 
 pub use cache::Cache;
 pub use observer::{Cause, Interest, Observer, Verdict};
+pub use ops::x87::real_from_bytes;
 pub use registers::{Reg, Registers};
 
 use crate::memory::{Linear, Mapped, Memory};
@@ -132,6 +133,11 @@ impl Cpu {
     pub fn poke_onto_stack(&mut self, word: u16) {
         self.regs.set_sp(self.regs.sp().wrapping_sub(2));
         self.memory.poke_within_segment(self.regs.ss_sp(), &word.to_le_bytes());
+    }
+
+    /// Each ST(i) that holds a value, with its number.
+    pub fn x87_stack(&self) -> Vec<(usize, f64)> {
+        self.fpu.as_ref().map(|fpu| fpu.stack()).unwrap_or_default()
     }
 
     pub fn flags_word(&self) -> u16 {

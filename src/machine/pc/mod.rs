@@ -243,6 +243,17 @@ impl Machine {
         self.sleep == Some(Sleep::Service(bios::Wait::Key))
     }
 
+    /// Whether a key would reach the program without its asking again.
+    pub fn is_listening(&self) -> bool {
+        self.is_blocked_on_key() || self.cpu.regs.flags.interrupt && self.takes_the_keyboard()
+    }
+
+    /// Grows whenever the program shows something new, or asks after the keyboard.
+    pub fn signs_of_life(&self) -> u64 {
+        let Devices { vga, bench, keyboard, .. } = &self.devices;
+        vga.changes() + bench.changes + keyboard.polls + keyboard.port_reads + self.output_length()
+    }
+
     pub fn cpu(&self) -> &Cpu {
         &self.cpu
     }

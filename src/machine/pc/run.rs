@@ -259,7 +259,7 @@ impl Machine {
     }
 
     /// Whether the program has INT 9 or the keyboard's ports for itself.
-    fn takes_the_keyboard(&self) -> bool {
+    pub(super) fn takes_the_keyboard(&self) -> bool {
         bios::keyboard::is_taken(&self.cpu.memory, &self.devices)
     }
 

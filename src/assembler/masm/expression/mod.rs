@@ -193,7 +193,10 @@ impl Translator<'_, '_> {
             }
         } else if let Some(kind) = self.cast(&left, start, line)? {
             let right = self.above(Level::Sign, line)?;
-            operators::cast(kind, right)
+            // emu8086's `call far x` goes through the two words at a variable.
+            let is_variable = right.nature.kind.is_some() && !right.nature.is_code();
+            let is_pointer = self.is_emu8086() && kind == MasmType::FAR && is_variable;
+            operators::cast(if is_pointer { MasmType::unsigned(4) } else { kind }, right)
         } else if line.is(b'[') && floor < Level::Sum && !self.starts_next_operand(line) {
             // `4[bx]` is a sum, whose sign and factors stay with the number.
             let right = self.above(Level::Sum, line)?;

@@ -13,6 +13,14 @@ fn a_pointer_without_a_size_is_a_byte_and_a_constant_in_brackets_is_memory() {
 }
 
 #[test]
+fn a_far_call_of_a_variable_goes_through_it() {
+    assert_eq!(
+        build(Emu8086, "org 100h|call far x|x dw 0, 0").image[..4],
+        [0xFF, 0x1E, 0x04, 0x01]
+    );
+}
+
+#[test]
 fn numbers_and_operators_may_be_spelt_as_in_c() {
     let build = build(Emu8086, "db 0x1F, 0x1Fh, 0000_0011b, 0001 0000b, 1 << 3, ~0 & 6, 2dup(7)");
     assert_eq!(build.image, [0x1F, 0x1F, 3, 0x10, 8, 6, 7, 7]);

@@ -4,7 +4,7 @@ use crate::check::calls::{CallFrame, Entrance, Push};
 use crate::check::finding::Kind;
 use crate::check::returns::{self, Return, Way};
 use crate::check::stack_room::StackRoom;
-use crate::check::{Checker, handlers};
+use crate::check::{Checker, handlers, saves};
 use iced_x86::{Instruction, Mnemonic as N, OpKind, Register};
 use machine::bios::rom::TRAPS;
 use machine::cpu::{Cpu, decode};
@@ -61,6 +61,11 @@ impl Checker {
         let push = self.calls.push_at(
             top.plus(if instruction.op0_register().is_gpr32() { 4u16 } else { 2 }.wrapping_neg()),
         );
+        if push.is_some_and(|push| {
+            push.register.is_some_and(|from| from != decode::register(instruction.op0_register()))
+        }) {
+            self.report(saves::popped_in_order(&self.symbols, cpu, &self.calls, at));
+        }
         let Some(frame) =
             self.calls.frames.last_mut().filter(|frame| frame.slot.segment == top.segment)
         else {
@@ -126,7 +131,7 @@ impl Checker {
                 == (slot, this.target, Entrance::Near, Way::Ret)
         };
         if !self.calls.frames.last().is_some_and(is_plain) && !self.findings.is_derailed() {
-            self.report(returns::check(&self.symbols, &self.calls, this));
+            self.report(returns::check(&self.symbols, cpu, &self.calls, this));
         }
         self.leave_frame(cpu, slot);
     }

@@ -8,7 +8,7 @@ pub use services::{Process, ServiceInHand};
 use super::calls::Entrance;
 use super::returns::Way;
 use super::stack_room::StackRoom;
-use super::{Checker, addressing, divide, handlers, wandering};
+use super::{Checker, Kind, divide, handlers, wandering};
 use assembler::Content;
 use iced_x86::{FlowControl, Instruction, Mnemonic as N, OpKind, Register};
 use machine::bios::rom::TRAPS;
@@ -47,8 +47,9 @@ impl Observer for Checker {
                 && self.symbols.content(target) != Some(Content::Instruction)
         };
         let is_suspect = wandering::is_suspect(&self.symbols, address, instruction)
-            || (self.com_psp.is_some()
-                && addressing::depends_on_wrong_org(&self.symbols, address, instruction));
+            || self.overwriting.is_damaged(address)
+            || self.confusions.contains_key(&address)
+            || self.loading.is_some_and(|it| it.spoils(&self.symbols, address, instruction));
         let is_followed = instruction.is_stack_instruction()
             || moves_the_stack(instruction)
             || reserves_stack(instruction).is_some()
@@ -87,17 +88,9 @@ impl Observer for Checker {
             self.report(bug);
         }
         if interest == Interest::Everything {
-            if wandering::is_suspect(&self.symbols, address, instruction) {
-                let jump = (self.transfer.1 == cpu.clock).then_some(self.transfer.0);
-                let bug = self.wandering.check(&self.symbols, cpu, at, jump);
-                self.report(bug);
-            } else if self.com_psp == Some(cpu.regs.ds())
-                && addressing::depends_on_wrong_org(&self.symbols, address, instruction)
-            {
-                self.report(addressing::missing_org(&self.symbols, cpu, address, instruction));
-            }
+            self.judge_suspect(cpu, at, instruction);
         }
-        self.take_verdict()
+        self.take_verdict(cpu)
     }
 
     fn after(
@@ -107,11 +100,8 @@ impl Observer for Checker {
         instruction: &Instruction,
         touches: &[Touch],
     ) -> Verdict {
-        if self.undefined.is_following()
-            || (!touches.is_empty() && self.note_touches(cpu, touches, at.linear()))
-        {
-            let bug = self.undefined.after(&self.symbols, cpu, at.linear(), instruction, touches);
-            self.report(bug);
+        if self.undefined.is_following() || !touches.is_empty() {
+            self.touched(cpu, at.linear(), instruction, touches);
         }
         match instruction.mnemonic() {
             N::Push => self.pushed(cpu, at, instruction),
@@ -147,7 +137,7 @@ impl Observer for Checker {
             }
             _ => {}
         }
-        self.take_verdict()
+        self.take_verdict(cpu)
     }
 
     fn interrupted(&mut self, cpu: &mut Cpu, vector: u8, cause: Cause) {
@@ -172,6 +162,57 @@ impl Observer for Checker {
 }
 
 impl Checker {
+    /// The instruction at `at`, which was wanted whole, is about to run.
+    fn judge_suspect(&mut self, cpu: &Cpu, at: Far, instruction: &Instruction) {
+        let (symbols, address) = (&self.symbols, at.linear());
+        let bug = if self.overwriting.is_damaged(address) {
+            self.overwriting.check(symbols, address)
+        } else if wandering::is_suspect(symbols, address, instruction) {
+            // A return to the line after the call has not gone anywhere new.
+            let is_after_call = self.transfer.0 == self.last_return
+                && wandering::follows_call(symbols, cpu, address);
+            let jump = (self.transfer.1 == cpu.clock && !is_after_call).then_some(self.transfer.0);
+            self.wandering.check(symbols, cpu, at, jump)
+        } else if let Some(loading) = self
+            .loading
+            .filter(|it| it.segment == cpu.regs.ds() && it.spoils(symbols, address, instruction))
+        {
+            Some(loading.missing_org(symbols, cpu, address, instruction))
+        } else {
+            // With DS moved, a small constant in brackets is an address elsewhere.
+            let is_elsewhere = !symbols.span(address).is_some_and(|span| span.holds_address)
+                && cpu.regs.ds() != at.segment;
+            self.confusions
+                .get(&address)
+                .filter(|bug| !is_elsewhere && self.findings.would_take(bug.kind, address))
+                .cloned()
+        };
+        self.report(bug);
+    }
+
+    /// The instruction at `at` has touched marked memory, or ran while every step was wanted.
+    #[inline(never)]
+    fn touched(&mut self, cpu: &mut Cpu, at: Linear, instruction: &Instruction, touches: &[Touch]) {
+        let is_marked = self.note_touches(cpu, touches, at);
+        self.overwriting.note(&self.symbols, &self.plots, cpu, at, instruction, touches);
+        // Until DS is set, every address is wrong for that one reason.
+        if is_marked && !self.findings.list.iter().any(|finding| finding.kind == Kind::DsNotSet) {
+            let bug = self.bounds.check(&self.symbols, cpu, at, instruction, touches);
+            self.report(bug);
+        }
+        if is_marked || self.undefined.is_following() {
+            let bug = self.undefined.after(&self.symbols, cpu, at, instruction, touches);
+            self.report(bug);
+            self.count_touches(cpu, touches);
+        }
+    }
+
+    fn count_touches(&mut self, cpu: &mut Cpu, touches: &[Touch]) {
+        if self.bounds.spend(&mut cpu.memory, touches) {
+            self.undefined.place_marks(&mut cpu.memory);
+        }
+    }
+
     /// Notes writes to the vectors, and says whether any touch was of other memory that is monitored.
     fn note_touches(&mut self, cpu: &Cpu, touches: &[Touch], by: Linear) -> bool {
         let mut is_marked = false;

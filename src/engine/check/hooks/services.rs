@@ -3,10 +3,10 @@
 use crate::check::calls::{CallFrame, Entrance};
 use crate::check::finding::Kind;
 use crate::check::stack_room::StackRoom;
-use crate::check::{Checker, services};
+use crate::check::{Checker, errors, services, values};
 use machine::bios::Outcome;
 use machine::bios::rom::{Entry, TRAPS};
-use machine::cpu::{Cpu, Verdict};
+use machine::cpu::{Cpu, Reg, Verdict};
 use machine::dos::Event;
 use machine::memory::{Far, Linear};
 use machine::{Monitor, ServiceEnd};
@@ -25,10 +25,24 @@ impl Monitor for Checker {
             slot: cpu.regs.ss_sp(),
             ah,
             bx: cpu.regs.bx(),
+            buffer: cpu.regs.far(Reg::Ds, Reg::Dx).linear(),
             is_explained: false,
         };
         let Entry::Vector(vector) = entry else { return Verdict::Continue };
+        if matches!((vector, ah), (0x21, 0x09 | 0x0A | 0x3C | 0x3D | 0x3F | 0x40))
+            && self.judged_calls.insert((at, false))
+        {
+            self.report(values::check_argument(&self.symbols, &self.plots, cpu, at));
+        }
+        if let (0x21, 0x09, _, Some(line)) | (0x21, 0x40, 1, Some(line)) =
+            (vector, ah, cpu.regs.bx(), self.typed_line)
+        {
+            self.report(line.check_print(&self.symbols, cpu, at));
+        }
         match (vector, ah) {
+            (0x33, 0x00) => {
+                self.vectors.has_mouse_handler |= matches!(cpu.regs.al(), 0x0C | 0x14 | 0x18)
+            }
             (0x08..=0x0F | 0x70..=0x77, _) => self.acknowledge(),
             (0x10, 0x0C | 0x0D)
                 if services::is_off_screen(cpu)
@@ -36,9 +50,10 @@ impl Monitor for Checker {
             {
                 self.report(services::off_screen_pixel(&self.symbols, cpu, at));
             }
-            (0x10, 0x00 | 0x01) => {
-                self.report(services::meant_the_keyboard(&self.symbols, cpu, at))
-            }
+            (0x10, 0x00 | 0x01) => self.report(
+                services::meant_the_keyboard(&self.symbols, cpu, at)
+                    .or_else(|| services::decimal_mode(&self.symbols, cpu, at)),
+            ),
             (0x21, 0x09)
                 if !self.findings.list.iter().any(|finding| finding.kind == Kind::DsNotSet) =>
             {
@@ -52,11 +67,11 @@ impl Monitor for Checker {
             let bug = self.undefined.before_service(&self.symbols, &cpu.regs, vector, at);
             self.report(bug);
         }
-        self.take_verdict()
+        self.take_verdict(cpu)
     }
 
     fn service_ends(&mut self, cpu: &mut Cpu, end: &ServiceEnd) -> Verdict {
-        let ServiceInHand { caller, slot, ah, bx, is_explained } = self.service;
+        let ServiceInHand { caller, slot, ah, bx, buffer, is_explained } = self.service;
         if !end.touches.is_empty() && self.note_touches(cpu, end.touches, caller) {
             let prints = matches!(
                 (end.entry, ah, bx),
@@ -72,6 +87,10 @@ impl Monitor for Checker {
                 caller,
             );
             self.report(bug);
+            self.count_touches(cpu, end.touches);
+        }
+        if (end.entry, end.outcome) == (Entry::Vector(0x21), Outcome::Done) {
+            self.judge_dos_answer(cpu, caller, ah, buffer);
         }
         if let (true, Entry::Vector(vector)) = (end.unsupported, end.entry)
             && self.findings.would_take(Kind::UnsupportedService, caller)
@@ -103,7 +122,7 @@ impl Monitor for Checker {
             }
             _ => {}
         }
-        self.take_verdict()
+        self.take_verdict(cpu)
     }
 
     fn process_event(&mut self, cpu: &mut Cpu, event: &Event) {
@@ -136,7 +155,7 @@ impl Monitor for Checker {
                     } else {
                         self.last_return
                     };
-                    self.report(self.vectors.check_exit(cpu, process.owned, at));
+                    self.report(self.vectors.check_exit(&self.symbols, cpu, process.owned, at));
                 }
             }
         }
@@ -150,6 +169,8 @@ pub struct ServiceInHand {
     slot: Far,
     ah: u8,
     bx: u16,
+    /// DS:DX.
+    buffer: Linear,
     /// Whether a finding already accounts for what it reads.
     is_explained: bool,
 }
@@ -163,6 +184,29 @@ pub struct Process {
 }
 
 impl Checker {
+    #[inline]
+    fn judge_dos_answer(&mut self, cpu: &Cpu, at: Linear, ah: u8, buffer: Linear) {
+        let bug = match ah {
+            0x0A => {
+                let head = [buffer, buffer + 1].map(|address| cpu.memory.peek(address));
+                self.typed_line = Some(values::TypedLine { start: buffer, head });
+                self.bounds.check_filled(&self.symbols, at, buffer + 2, u32::from(head[1]) + 1)
+            }
+            0x3C..
+                if cpu.regs.flags.carry
+                    && self.findings.list.iter().all(|it| it.kind != Kind::UncheckedError)
+                    && self.judged_calls.insert((at, true)) =>
+            {
+                errors::check(&self.symbols, cpu, &self.calls, at, ah)
+            }
+            0x3F if !cpu.regs.flags.carry => {
+                self.bounds.check_filled(&self.symbols, at, buffer, cpu.regs.ax().into())
+            }
+            _ => return,
+        };
+        self.report(bug);
+    }
+
     /// The instruction that called the running service.
     #[inline]
     fn service_caller(&self, cpu: &Cpu) -> Linear {

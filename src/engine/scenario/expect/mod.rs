@@ -13,6 +13,7 @@ use super::quoting::{from_dos, hex, quote};
 use super::spec::{Check, FileCheck, Pattern};
 use super::state::{Address, Values};
 use crate::bench::{self, Reading};
+use crate::check::Kind;
 use crate::register::Register;
 use crate::session::Ending;
 use machine::Screen;
@@ -128,7 +129,14 @@ impl<'a, 'case> Scene<'a, 'case> {
 
     fn findings(&self, kinds: &[String]) -> Option<Failure> {
         let wanted: BTreeSet<_> = kinds.iter().map(String::as_str).collect();
-        let found = self.run.session.findings().iter().map(|it| it.kind.name()).collect();
+        let (session, all) = (&self.run.session, self.run.case.settings.all_findings);
+        let told = session.findings().iter().map(|finding| finding.kind);
+        let is_heeded = |kind: &Kind| all || kind.is_original() || wanted.contains(kind.name());
+        // A finding that the scenario does not heed must not hide those that followed from it.
+        let hides = told.clone().any(|kind| kind == Kind::CodeOverwritten && !is_heeded(&kind));
+        let echoes =
+            session.checker().filter(|_| hides).into_iter().flat_map(|checker| checker.echoes());
+        let found = told.chain(echoes.copied()).filter(is_heeded).map(Kind::name).collect();
         let list = |kinds: BTreeSet<&str>| match Vec::from_iter(kinds).join(", ") {
             list if list.is_empty() => "none".into(),
             list => list,

@@ -15,7 +15,7 @@ use machine::{Capture, MAX_SPEED};
 #[rustfmt::skip]
 pub const KEYS: &[&str] = &[
     "args", "stdin", "redirect_stdout", "files", "cpu", "speed", "date", "capture", "points",
-    "max_time", "max_instructions", "max_output", "max_disk", "devices",
+    "max_time", "max_instructions", "max_output", "max_disk", "devices", "all_findings",
 ];
 
 const MAX_POINTS: f64 = 1e6;
@@ -44,6 +44,7 @@ pub fn read(table: &Table, mut settings: Settings, home: Home) -> Parsed<Setting
                 config.devices = table
                     .each("devices", |item| item.text()?.parse().map_err(|why| item.invalid(why)))?
             }
+            "all_findings" => settings.all_findings = node.boolean()?,
             "points" => settings.points = points(node)?,
             "max_time" => config.limits.time = Some(values::time(node)?).filter(|it| !it.is_zero()),
             "max_instructions" => config.limits.instructions = limit()?,

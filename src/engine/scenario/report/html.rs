@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use crate::scenario::Results;
 use crate::scenario::outcome::{CaseResult, Failure, Png, Suite};
-use crate::scenario::quoting::markup;
+use text::safe_markup;
 
 pub const HEAD: &str = r#"<!DOCTYPE html>
 <html lang="en">
@@ -33,11 +33,11 @@ pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
 }
 
 fn score_row(suite: &Suite, scenario: &str, out: &mut dyn Write) -> Result<()> {
-    let (program, scenario) = (markup(&suite.program), markup(scenario));
+    let (program, scenario) = (safe_markup(&suite.program), safe_markup(scenario));
     let (index, points, most) = (suite.index, suite.points, suite.max_points);
     write!(out, "<tr><th>{program}<td>{scenario}<td class=\"points\">{points} / {most}<td>")?;
     for case in &suite.cases {
-        let name = markup(&case.name);
+        let name = safe_markup(&case.name);
         match (case.passed, &suite.build_error) {
             (true, _) => write!(out, "<span class=\"pass\" title=\"{name}\">✓</span>"),
             (false, Some(_)) => {
@@ -52,23 +52,28 @@ fn score_row(suite: &Suite, scenario: &str, out: &mut dyn Write) -> Result<()> {
             }
         }?;
     }
-    Ok(writeln!(out, "<td>{}", markup(&suite.reason()))?)
+    Ok(writeln!(out, "<td>{}", safe_markup(&suite.reason()))?)
 }
 
 fn failures(suite: &Suite, scenario: &str, out: &mut dyn Write) -> Result<()> {
     if suite.failed().next().is_none() {
         return Ok(());
     }
-    let (index, program) = (suite.index, markup(&suite.program));
+    let (index, program) = (suite.index, safe_markup(&suite.program));
     writeln!(
         out,
         "<section id=\"p{index}\">\n<h2>{program} <a href=\"#scores\">back to the scores</a></h2>"
     )?;
     if let Some(error) = &suite.build_error {
-        writeln!(out, "<h3>The program did not build</h3>\n<pre>{}</pre>", markup(error))?;
+        writeln!(out, "<h3>The program did not build</h3>\n<pre>{}</pre>", safe_markup(error))?;
     }
     for case in suite.failed().filter(|_| suite.build_error.is_none()) {
-        writeln!(out, "<article id=\"p{index}c{}\">\n<h3>{}</h3>", case.index, markup(&case.name))?;
+        writeln!(
+            out,
+            "<article id=\"p{index}c{}\">\n<h3>{}</h3>",
+            case.index,
+            safe_markup(&case.name)
+        )?;
         for failure in &case.failures {
             complaint(failure, scenario, out)?;
         }
@@ -80,10 +85,19 @@ fn failures(suite: &Suite, scenario: &str, out: &mut dyn Write) -> Result<()> {
 
 fn complaint(failure: &Failure, scenario: &str, out: &mut dyn Write) -> Result<()> {
     let place = failure.line.map(|line| format!("{scenario}:{line}: ")).unwrap_or_default();
-    writeln!(out, "<pre><small>{}</small>{}</pre>", markup(&place), markup(&failure.message))?;
+    writeln!(
+        out,
+        "<pre><small>{}</small>{}</pre>",
+        safe_markup(&place),
+        safe_markup(&failure.message)
+    )?;
     for (name, value) in [("expected", &failure.expected), ("actual", &failure.actual)] {
         if let Some(value) = value {
-            writeln!(out, "<dl class=\"{name}\"><dt>{name}<dd><pre>{}</pre></dl>", markup(value))?;
+            writeln!(
+                out,
+                "<dl class=\"{name}\"><dt>{name}<dd><pre>{}</pre></dl>",
+                safe_markup(value)
+            )?;
         }
     }
     Ok(())
@@ -91,7 +105,7 @@ fn complaint(failure: &Failure, scenario: &str, out: &mut dyn Write) -> Result<(
 
 fn evidence(case: &CaseResult, out: &mut dyn Write) -> Result<()> {
     for finding in &case.findings {
-        writeln!(out, "<pre class=\"finding\">{}</pre>", markup(finding))?;
+        writeln!(out, "<pre class=\"finding\">{}</pre>", safe_markup(finding))?;
     }
     writeln!(out, "<div class=\"pictures\">")?;
     figure("Last screen", &case.screenshot, out)?;
@@ -105,7 +119,7 @@ fn evidence(case: &CaseResult, out: &mut dyn Write) -> Result<()> {
         writeln!(
             out,
             "<details><summary>The screen as text</summary><pre>\n{}</pre></details>",
-            markup(text)
+            safe_markup(text)
         )?;
     }
     Ok(())
@@ -113,7 +127,7 @@ fn evidence(case: &CaseResult, out: &mut dyn Write) -> Result<()> {
 
 fn figure(caption: &str, picture: &Option<Png>, out: &mut dyn Write) -> Result<()> {
     // It may come from a file given to `merge`, so even this is escaped.
-    let Some(data) = picture.as_ref().map(|Png(data)| markup(data)) else { return Ok(()) };
+    let Some(data) = picture.as_ref().map(|Png(data)| safe_markup(data)) else { return Ok(()) };
     let image = format!("<img alt=\"{caption}\" src=\"data:image/png;base64,{data}\">");
     Ok(writeln!(out, "<figure>{image}<figcaption>{caption}</figcaption></figure>")?)
 }

@@ -9,8 +9,8 @@ use anyhow::Result;
 use super::terminal::details;
 use crate::scenario::Results;
 use crate::scenario::outcome::Suite;
-use crate::scenario::quoting::markup;
 use machine::calendar::DEFAULT_START;
+use text::safe_markup;
 
 pub const OPENING: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>";
 
@@ -21,13 +21,13 @@ pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
 }
 
 fn write_suite(suite: &Suite, scenario: &str, out: &mut dyn Write) -> Result<()> {
-    let program = markup(&suite.program);
+    let program = safe_markup(&suite.program);
     writeln!(
         out,
         "<testsuite id=\"{}\" name=\"{program}\" package=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"0\" \
          time=\"{}\" timestamp=\"{DEFAULT_START}\" hostname=\"localhost\">",
         suite.index,
-        markup(scenario),
+        safe_markup(scenario),
         suite.cases.len(),
         suite.failed().count(),
         seconds(suite.cases.iter().fold(0, |sum, case| case.emulated_us.saturating_add(sum))),
@@ -38,14 +38,15 @@ fn write_suite(suite: &Suite, scenario: &str, out: &mut dyn Write) -> Result<()>
     }
     writeln!(out, "  </properties>")?;
     for case in &suite.cases {
-        let (name, time) = (markup(&case.name), seconds(case.emulated_us));
+        let (name, time) = (safe_markup(&case.name), seconds(case.emulated_us));
         write!(out, "  <testcase name=\"{name}\" classname=\"{program}\" time=\"{time}\"")?;
         if case.passed {
             writeln!(out, "/>")?;
             continue;
         }
-        let text = markup(&suite.build_error.clone().unwrap_or_else(|| details(case, scenario)));
-        let (message, stop) = (markup(case.reason()), markup(&case.stop));
+        let text =
+            safe_markup(&suite.build_error.clone().unwrap_or_else(|| details(case, scenario)));
+        let (message, stop) = (safe_markup(case.reason()), safe_markup(&case.stop));
         writeln!(out, ">\n    <failure message=\"{message}\" type=\"{stop}\">{text}</failure>")?;
         writeln!(out, "  </testcase>")?;
     }

@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 
 use crate::scenario::Results;
-use text::safe_line;
+use text::safe_cell;
 
 pub const COLUMNS: [&str; 6] = ["program", "scenario", "points", "max_points", "passed", "cases"];
 
@@ -13,11 +13,11 @@ pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
     let scenarios = &results.header.scenarios;
     let mut csv = csv::Writer::from_writer(out);
     let cases = scenarios.iter().flat_map(|scenario| &scenario.cases).map(String::as_str);
-    csv.write_record(COLUMNS.into_iter().chain(cases).chain(["first_failure"]).map(as_text))?;
+    csv.write_record(COLUMNS.into_iter().chain(cases).chain(["first_failure"]).map(safe_cell))?;
     results.each(|suite| {
         let mut row = vec![
-            as_text(&suite.program),
-            as_text(results.scenario_of(suite)),
+            safe_cell(&suite.program),
+            safe_cell(results.scenario_of(suite)),
             suite.points.to_string(),
             suite.max_points.to_string(),
             suite.passed().to_string(),
@@ -30,18 +30,8 @@ pub fn write(results: &Results, out: &mut dyn Write) -> Result<()> {
             }
             row.extend(points);
         }
-        row.push(as_text(&suite.reason()));
+        row.push(safe_cell(&suite.reason()));
         Ok(csv.write_record(row)?)
     })?;
     Ok(csv.flush()?)
-}
-
-/// A spreadsheet takes a cell that starts with one of `=+-@` for a formula. Where its list
-/// separator is `;` it also starts a cell after each of those.
-fn as_text(text: &str) -> String {
-    let defuse = |part: &str| {
-        let start = part.trim_start_matches([' ', '"']);
-        if start.starts_with(['=', '+', '-', '@']) { format!("'{part}") } else { part.to_owned() }
-    };
-    safe_line(text).split_inclusive(';').map(defuse).collect()
 }

@@ -93,3 +93,14 @@ pub fn restore(fpu: &mut Fpu, format: MemorySize, image: &[u8]) {
 pub fn little_endian(bytes: &[u8]) -> u128 {
     bytes.iter().rev().fold(0, |value, &byte| value << 8 | u128::from(byte))
 }
+
+/// The value of a `dd`, `dq` or `dt`, for showing.
+pub fn real_from_bytes(bits: u128, size: u8) -> Option<f64> {
+    let format = match size {
+        4 => MemorySize::Float32,
+        8 => MemorySize::Float64,
+        10 => MemorySize::Float80,
+        _ => return None,
+    };
+    Some(super::real::to_f64(load(&mut Fpu::default(), format, bits)))
+}

@@ -46,6 +46,13 @@ impl Fpu {
         self.in_use & 1 << self.slot(index) != 0
     }
 
+    pub fn stack(&self) -> Vec<(usize, f64)> {
+        (0..8)
+            .filter(|&index| self.holds(index))
+            .map(|index| (index, real::to_f64(self.registers[self.slot(index)])))
+            .collect()
+    }
+
     pub fn get(&mut self, index: usize) -> Real {
         if !self.holds(index) {
             self.flags |= status::INVALID | status::STACK_FAULT;

@@ -9,6 +9,7 @@ mod fpu;
 mod functions;
 mod real;
 
+pub use formats::real_from_bytes;
 pub use fpu::Fpu;
 
 use super::prelude::*;

@@ -1,5 +1,7 @@
 //! The engine, through the commands that both of its faces share.
 
+mod showing;
+
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -284,11 +286,11 @@ fn expressions_read_as_nasm_writes_them() {
     ];
     cases.iter().for_each(|&(text, value)| assert_eq!(bench.value(text), value, "{text}"));
     assert_eq!(bench.run("text"), "'Hi', 13, '$'");
-    assert_eq!(bench.run("[table+2]"), "0xFFFE (65534, -2)");
+    assert_eq!(bench.run("[table+2]"), "-2");
 
     let deep = "(".repeat(600);
     let refusals = [
-        ("nothing", "not a register"),
+        ("print nothing", "not a register"),
         ("1 / 0", "divides by zero"),
         ("[bx", "`]` is missing"),
         ("set al = 256", "does not fit"),

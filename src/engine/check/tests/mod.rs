@@ -1,6 +1,9 @@
 //! For each kind: buggy programs that give it at the line marked `;!`, with the cause at `;^`, and
 //! twins and tricks that give nothing. In a program, `{bug/cure}` is text that differs between twins.
 
+mod memory;
+mod progress;
+
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -40,9 +43,12 @@ fn run(source: &str, model: Model) -> Run {
     let config = Config { model, limits, ..Config::default() };
     let load = || Machine::new(&config, Boot::alone(build.image.clone(), b"")).unwrap();
     let mut machine = load();
-    let symbols = Symbols::new(Some(build.map.clone()), machine.image_base());
+    let symbols = Symbols::new(Some(build.map.clone()), &machine);
     let mut checker = Checker::new(symbols.clone(), &mut machine);
     let stop = machine.run_to_stop(Some(&mut checker));
+    if let Stop::Limit(_) = stop {
+        checker.look_for_endless_loop(&machine, true);
+    }
 
     let mut plain = load();
     plain.run_to_stop(None);

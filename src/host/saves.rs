@@ -1,4 +1,4 @@
-//! Notices when a program's files are saved, for `--watch`.
+//! Notices when a program's files are saved.
 
 use std::collections::BTreeMap;
 use std::fs;
