@@ -77,6 +77,8 @@ pub(crate) struct Translator<'a, 'f> {
     pub scopes: Scopes,
     pub segments: Segments,
     pub assumptions: Assumptions,
+    /// The bytes of the statement in hand that have been read but not yet emitted, which `$` counts.
+    pub pending_bytes: u64,
     pub contexts: Vec<SavedContext>,
     pub structures: Vec<OpenStructure>,
     pub procedures: Vec<OpenProcedure>,
@@ -118,6 +120,7 @@ impl<'a, 'f> Translator<'a, 'f> {
             scopes: Scopes::default(),
             segments: Segments::default(),
             assumptions: Assumptions::default(),
+            pending_bytes: 0,
             contexts: Vec::new(),
             structures: Vec::new(),
             procedures: Vec::new(),

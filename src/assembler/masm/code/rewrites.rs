@@ -1,6 +1,7 @@
 //! What TASM and emu8086 make of instructions that the 8086 lacks, or that can do without a segment.
 
 use crate::SourceRange;
+use crate::masm::program::MemoryModel;
 use crate::masm::translator::{Attempt, Translator};
 use crate::quantity::Quantity;
 use crate::x86::{Distance, Instruction, Mnemonic, OperandKind, Prefixes, Processor, TypedOperand};
@@ -89,7 +90,10 @@ impl Translator<'_, '_> {
     /// and by `jmp` and `call` in TASM and where a program can have no relocations.
     fn stay_in_segment(&mut self, name: &str, target: &mut TypedOperand) -> Attempt {
         let OperandKind::Immediate(address) = &mut target.kind else { return Ok(()) };
-        let can_be_near = self.is_tasm() || self.plan.is_flat() || !matches!(name, "call" | "jmp");
+        let can_be_near = self.is_tasm()
+            || self.plan.is_flat()
+            || self.modes.model == Some(MemoryModel::Tiny)
+            || !matches!(name, "call" | "jmp");
         if !can_be_near || address.anchor() != self.asm.here().anchor() {
             return Ok(());
         }

@@ -76,7 +76,11 @@ impl Translator<'_, '_> {
         let mut contents = InitialiserList::default();
         loop {
             self.asm.hold(size_of::<Initialiser>())?;
-            self.item(kind, line, &mut contents)?;
+            let before = self.pending_bytes;
+            self.pending_bytes = before.saturating_add(contents.size);
+            let outcome = self.item(kind, line, &mut contents);
+            self.pending_bytes = before;
+            outcome?;
             // emu8086 does without the commas, and drops one at the end.
             let is_listed = line.eat(b',');
             let goes_on =

@@ -223,7 +223,10 @@ impl Translator<'_, '_> {
         match name.bytes().to_ascii_lowercase().as_slice() {
             b"$" => {
                 self.require_segment()?;
-                Ok(self.code_address(false))
+                let mut here = self.code_address(false);
+                here.quantity.constant =
+                    here.quantity.constant.wrapping_add_unsigned(self.pending_bytes);
+                Ok(here)
             }
             b"?" if !self.is_masm() => Ok(Reading::number(0)),
             b"@f" | b"@b" => self.read_anonymous(name),

@@ -92,6 +92,12 @@ fn startup_makes_a_com_in_the_tiny_model() {
 }
 
 #[test]
+fn a_far_call_leaves_a_tiny_program_a_com() {
+    let build = build(Masm, ".model tiny|.code|.startup|call f|f proc far|ret|f endp|end");
+    assert_eq!((build.kind, disassembly(&build).as_str()), (Kind::Com, "push cs|call 104h|retf"));
+}
+
+#[test]
 fn after_386_segments_stay_16_bit_with_a_warning() {
     let build = build(Masm, ".386|.model small|.stack|.code|s: mov eax, 1|end s");
     assert_eq!(image(&build), [0x66, 0xB8, 1, 0, 0, 0]);

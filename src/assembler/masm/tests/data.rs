@@ -71,6 +71,14 @@ fn a_name_in_dw_is_its_offset_and_in_dd_a_far_pointer() {
 }
 
 #[test]
+fn the_location_counter_moves_with_each_item_of_a_list() {
+    assert_eq!(
+        bytes(Masm, "text db 'ab', $ - text, 2 dup (0), $ - text"),
+        [b'a', b'b', 2, 0, 0, 5]
+    );
+}
+
+#[test]
 fn org_even_and_align_move_the_place() {
     assert_eq!(
         bytes(Masm, "db 1|even|db 2|align 4|db 3|org $ + 1|db 4|org 1|db 9"),
