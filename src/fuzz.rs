@@ -52,7 +52,7 @@ fn program(image: &[u8]) -> Startup {
 }
 
 fn run(machine: &mut Machine) {
-    let mut checker = Checker::new(Symbols::new(None, &machine), machine);
+    let mut checker = Checker::new(Symbols::new(None, machine), machine);
     for _ in 0..SLICES {
         if !matches!(machine.run(u64::MAX, Some(&mut checker)), Stop::Budget) {
             break;

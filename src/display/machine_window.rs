@@ -3,19 +3,19 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use engine::bench::{self, Panel, Reading};
+use engine::bench::{self, Panel, Readout};
 use machine::Machine;
 use machine::devices::vga::FrameStamp;
 
 use super::window::{Event, Window};
 
 /// Two pictures of one machine with equal stamps are equal.
-type Stamp = (FrameStamp, u64, Vec<(&'static str, Reading)>);
+type PictureStamp = (FrameStamp, u64, Vec<(&'static str, Readout)>);
 
 pub struct MachineWindow {
     window: Window,
     panel: Panel,
-    shown: Option<Stamp>,
+    shown: Option<PictureStamp>,
 }
 
 impl MachineWindow {

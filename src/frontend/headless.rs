@@ -62,6 +62,7 @@ fn run_once(job: &mut Job, run: &mut Run) -> u8 {
     let outputs = &job.wishes.outputs;
     if outputs.screen.is_none()
         && outputs.screenshot.is_none()
+        && !run.session.has_shown_nothing()
         && drawing.drew_by_other_means(run.session.machine())
     {
         job.say("hint: the program drew on the screen, which stdout does not show; see it with `--screen -` or `--screenshot FILE.png`");

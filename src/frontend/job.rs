@@ -165,12 +165,10 @@ impl Job {
         let mut told = vec![messages::describe(error)];
         if let Ok(session) = blank.start(&BTreeMap::new(), &Program::shell(Vec::new())) {
             let ending = Ending::Error(format!("{error:#}"));
+            // There was no state, and the file that was named for one may be a report in the making.
+            let outputs = Outputs { state: None, ..self.wishes.outputs.clone() };
             told.extend(
-                self.wishes
-                    .outputs
-                    .write(&self.host, &session, &ending)
-                    .iter()
-                    .map(messages::describe),
+                outputs.write(&self.host, &session, &ending).iter().map(messages::describe),
             );
         }
         told.dedup();
@@ -199,7 +197,7 @@ impl Job {
             && !matches!(ending, Ending::Error(_))
         {
             self.messages.push(
-                run.session.outcome(ending).write(Markup::Text, BRIEF_ROWS).trim_end().into(),
+                run.session.final_state(ending).write(Markup::Text, BRIEF_ROWS).trim_end().into(),
             );
         }
         hang.or_else(|| run.session.describe(ending)).inspect(|message| self.say(message));

@@ -77,7 +77,7 @@ impl Outputs {
             }),
             write(&self.state, &|| {
                 let markup = self.state.as_deref().map_or(Markup::Text, Markup::of);
-                Ok(session.outcome(ending).write(markup, usize::MAX).into_bytes())
+                Ok(session.final_state(ending).write(markup, usize::MAX).into_bytes())
             }),
         ];
         failures.into_iter().flatten().collect()

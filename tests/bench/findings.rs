@@ -63,6 +63,8 @@ fn a_scenario_heeds_a_newer_kind_only_if_it_asks() {
         (overrun, "", "[]", 0),
         (overrun, "", "['out-of-bounds']", 0),
         (overrun, "all_findings = true", "[]", 1),
+        ("mov ax, 13\nint 10h\nret", "", "[]", 0),
+        ("mov ax, 13\nint 10h\nret", "all_findings = true", "[]", 1),
         (overwrite, "", "[]", 1),
         (overwrite, "", "['code-overwritten']", 0),
     ] {

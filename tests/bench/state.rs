@@ -126,3 +126,21 @@ fn a_table_has_a_row_for_each_step() {
     );
     assert_eq!((lines.len(), lines[3].rsplit(',').next()), (7, Some("[marks]=FD 2D")));
 }
+
+#[test]
+fn a_list_keeps_its_hex_and_a_result_shows_each_way_that_it_may_be_meant() {
+    let code = "mov ax, 3\nint 10h\nmov word [copy], 'Hi'\nret\nlist dw 1234h, 7\ncopy db 0, 0";
+    let run = Folder::with_program(code).run(&["p.asm"]);
+    assert_has_rows(
+        &run.stderr,
+        &["list 2 words both 1234h, 0007h", "after 72*, 105*", "in hex 48h, 69h", "as text 'Hi'"],
+    );
+}
+
+#[test]
+fn a_program_that_never_starts_has_no_state_to_write() {
+    let folder = Folder::with_program("mov ax");
+    folder.write("report.md", "mine");
+    folder.run(&["p.asm", "--state", "report.md"]).expect_code(125);
+    assert_eq!(folder.text("report.md"), "mine");
+}

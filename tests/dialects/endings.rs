@@ -69,3 +69,15 @@ fn a_bin_starts_as_its_directives_say() {
     assert_ends(source, "emu8086", "hlt", 0xBD);
     assert_eq!(report(source, 0)["registers"]["cs"], 0x500);
 }
+
+#[test]
+fn a_hlt_that_may_be_meant_as_the_end_gets_a_warning() {
+    let folder = Folder::with_program("call add_ten\nhlt\nadd_ten: add ax, 10\nret");
+    assert!(
+        folder.run(&["p.asm"]).stderr.starts_with("p.asm:3: warning: in NASM's dialect this `hlt`")
+    );
+    assert_eq!(
+        folder.run(&["p.asm", "--dialect", "emu8086", "--report", "-"]).json()["registers"]["ax"],
+        10
+    );
+}

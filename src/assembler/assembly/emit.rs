@@ -138,8 +138,13 @@ impl Assembly<'_> {
             FieldKind::Plain if !fits(field.size) => size_name(field.size),
             _ => return,
         };
-        let mistake = Mistake::error(field.range, format!("{number} does not fit in {room}"))
-            .with_fix("use a smaller value, or a wider register or variable");
+        let operation = self.records.statements.last().map(|it| self.atoms.bytes(it.operation));
+        let fix = match operation {
+            Some(b"in" | b"out") => "put a port above 255 in DX, and name `dx` here",
+            _ => "use a smaller value, or a wider register or variable",
+        };
+        let mistake =
+            Mistake::error(field.range, format!("{number} does not fit in {room}")).with_fix(fix);
         // MASM 5 and TASM reckon in 16 bits, where these are small negative numbers.
         let is_negative_word = field.size == 1 && (0xFF00..=0xFFFF).contains(&number);
         self.report(Mistake {

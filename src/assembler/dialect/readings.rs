@@ -6,6 +6,9 @@ use crate::x86::{Mnemonic, RegisterName};
 use crate::{Content, SymbolKind};
 use crate::{Diagnostic, OperandView, SourceModel, SourceRange, Spelling, StatementView, Symbol};
 
+const WHICH_DIALECT: &str =
+    "say which with `--dialect emu8086` or `--dialect nasm`, or a first line `; dialect: emu8086`";
+
 pub(super) enum LikelyReading {
     /// Also where the two readings are the same.
     Nasm,
@@ -35,7 +38,7 @@ pub(super) fn weigh(model: &SourceModel, has_other_mark: bool) -> LikelyReading 
     match evidence.first_bare_name {
         _ if as_addresses > as_values => LikelyReading::Nasm,
         _ if has_other_mark && as_addresses == 0 && bracketed_reads == 0 => LikelyReading::Emu8086,
-        None => LikelyReading::Nasm,
+        None => halt_before_label(model).map_or(LikelyReading::Nasm, LikelyReading::Either),
         _ if as_values > as_addresses + bracketed_reads => LikelyReading::Emu8086,
         _ if as_addresses + bracketed_reads + bracketed_writes > 0 => LikelyReading::Nasm,
         Some(range) => LikelyReading::Either(two_readings(model, range)),
@@ -48,6 +51,30 @@ pub(super) fn loads_an_address(model: &SourceModel) -> bool {
     evidence.fills_word_with_byte && evidence.as_values == 0
 }
 
+/// A warning for a `hlt` that has a labelled line after it, in a source with no sign of interrupts:
+/// in NASM it only waits, and in emu8086 it is the end.
+fn halt_before_label(model: &SourceModel) -> Option<Diagnostic> {
+    let code: Vec<_> =
+        model.statements().filter(|it| it.content() == Content::Instruction).collect();
+    let labels: Vec<_> = model
+        .symbols()
+        .filter(|(_, it)| it.kind == SymbolKind::Label)
+        .map(|(_, it)| it.definition.start)
+        .collect();
+    let is_parted = |pair: &&[StatementView]| {
+        pair[0].operation() == "hlt"
+            && labels.iter().any(|start| (pair[0].range().end..pair[1].range().end).contains(start))
+    };
+    let range = code.windows(2).find(is_parted)?[0].range();
+    let has_interrupts =
+        code.iter().any(|it| matches!(&*it.operation(), "int" | "sti" | "cli" | "iret"));
+    let file = &model.files()[range.file.index()];
+    let warning = Diagnostic::warning(
+        "in NASM's dialect this `hlt` only waits for the timer, and the program runs on; in emu8086 it is the end",
+    );
+    (!has_interrupts).then(|| warning.at(file, file.line_at(range.start)).with_fix(WHICH_DIALECT))
+}
+
 fn two_readings(model: &SourceModel, range: SourceRange) -> Diagnostic {
     let name = text::decode(written(model, range).bytes());
     let message = format!(
@@ -58,7 +85,7 @@ fn two_readings(model: &SourceModel, range: SourceRange) -> Diagnostic {
     Diagnostic::warning(message)
         .at(file, file.line_at(range.start))
         .with_columns(file.column_at(range.start)..file.column_at(range.end))
-        .with_fix("say which with `--dialect emu8086` or `--dialect nasm`, or a first line `; dialect: emu8086`")
+        .with_fix(WHICH_DIALECT)
 }
 
 fn written(model: &SourceModel, range: SourceRange) -> Passage {

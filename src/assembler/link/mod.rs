@@ -125,7 +125,8 @@ fn flat_build(
 
 fn no_stack(main: &Module) -> Diagnostic {
     let fix = match main.dialect() {
-        Some(Dialect::Nasm) | None => "add `segment stack stack` and `resb 256`",
+        None => "add `.stack 100h` after `.model`, or in NASM `segment stack stack` and `resb 256`",
+        Some(Dialect::Nasm) => "add `segment stack stack` and `resb 256`",
         Some(_) => "add `.stack 100h` after `.model`, or a segment declared `stack`",
     };
     Diagnostic::warning("the program has no stack segment").in_file(&main.name).with_fix(fix)

@@ -168,14 +168,18 @@ impl Wording<'_> {
 
     fn memory_to_memory(&self) -> (String, String) {
         let name = self.instruction.mnemonic.name();
-        let register = if self.size(0).or(self.size(1)) == Some(1) { "al" } else { "ax" };
+        let register = |index: usize| {
+            if self.size(index).or(self.size(1 - index)) == Some(1) { "al" } else { "ax" }
+        };
+        let (to, from) = (register(0), register(1));
+        let widen = if (to, from) == ("ax", "al") { " and `mov ah, 0`" } else { "" };
         let (first, second) = (self.quote(0), self.quote(1));
         let cause =
             if name == "mov" { "go from memory to memory" } else { "have both operands in memory" };
         (
             format!("`{name}` cannot {cause}"),
             format!(
-                "go through a register: `mov {register}, {second}`, then `{name} {first}, {register}`"
+                "go through a register: `mov {from}, {second}`{widen}, then `{name} {first}, {to}`"
             ),
         )
     }

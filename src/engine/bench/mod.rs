@@ -7,5 +7,5 @@ mod settings;
 mod tiles;
 
 pub use panel::Panel;
-pub use readings::{Reading, lines, readings};
+pub use readings::{Readout, lines, readings};
 pub use settings::Setting;

@@ -19,12 +19,12 @@ const SHOWN_PRINTED_LINES: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(untagged)]
-pub enum Reading {
+pub enum Readout {
     Number(i64),
     Text(String),
 }
 
-impl fmt::Display for Reading {
+impl fmt::Display for Readout {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Number(number @ 10..) => write!(f, "{number} ({number:X}h)"),
@@ -34,7 +34,7 @@ impl fmt::Display for Reading {
     }
 }
 
-impl Reading {
+impl Readout {
     pub const NAMES: [&str; 19] = [
         "lights",
         "magnets",
@@ -58,7 +58,7 @@ impl Reading {
     ];
 }
 
-pub fn readings(machine: &Machine) -> Vec<(&'static str, Reading)> {
+pub fn readings(machine: &Machine) -> Vec<(&'static str, Readout)> {
     machine
         .bench()
         .apparatus()
@@ -67,9 +67,9 @@ pub fn readings(machine: &Machine) -> Vec<(&'static str, Reading)> {
         .collect()
 }
 
-fn readings_of(apparatus: &Apparatus, now: u64) -> Vec<(&'static str, Reading)> {
-    fn number(name: &'static str, value: impl Into<i64>) -> (&'static str, Reading) {
-        (name, Reading::Number(value.into()))
+fn readings_of(apparatus: &Apparatus, now: u64) -> Vec<(&'static str, Readout)> {
+    fn number(name: &'static str, value: impl Into<i64>) -> (&'static str, Readout) {
+        (name, Readout::Number(value.into()))
     }
     match apparatus {
         Apparatus::TrafficLights(bytes) => {
@@ -86,10 +86,10 @@ fn readings_of(apparatus: &Apparatus, now: u64) -> Vec<(&'static str, Reading)> 
             let floor = floor(robot).join("\n") + "\n";
             let facing = ["up", "right", "down", "left"][usize::from(robot.facing)];
             let lit = number("lamps_lit", floor.matches('*').count() as i64);
-            vec![("floor", Reading::Text(floor)), ("facing", Reading::Text(facing.into())), lit]
+            vec![("floor", Readout::Text(floor)), ("facing", Readout::Text(facing.into())), lit]
         }
         Apparatus::Printer(printer) => {
-            vec![("printed", Reading::Text(paper(printer).collect::<Vec<_>>().join("\n")))]
+            vec![("printed", Readout::Text(paper(printer).collect::<Vec<_>>().join("\n")))]
         }
         Apparatus::Simple { byte, word } => {
             vec![number("simple_byte", *byte), number("simple_word", u16::from_le_bytes(*word))]
@@ -100,7 +100,7 @@ fn readings_of(apparatus: &Apparatus, now: u64) -> Vec<(&'static str, Reading)> 
                 .zip(Port::ALL.map(|port| ppi.leds(port)));
             let switches = ["switches_a", "switches_b", "switches_c"].into_iter().zip(ppi.switches);
             let digits =
-                ("digits", Reading::Text(Port::ALL.map(|port| digit(ppi, port)).iter().collect()));
+                ("digits", Readout::Text(Port::ALL.map(|port| digit(ppi, port)).iter().collect()));
             leds.chain(switches).map(|(name, value)| number(name, value)).chain([digits]).collect()
         }
     }

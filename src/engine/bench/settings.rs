@@ -4,26 +4,26 @@ use anyhow::{Context, Result, bail, ensure};
 use machine::devices::bench::{Control, robot};
 use machine::{Input, Machine};
 
-use super::Reading;
+use super::Readout;
 
 #[derive(Clone, Debug)]
 pub struct Setting {
     pub name: String,
-    pub value: Reading,
+    pub value: Readout,
     controls: Vec<(Control, i32)>,
 }
 
 impl Setting {
-    pub fn new(name: &str, value: &Reading) -> Result<Self> {
+    pub fn new(name: &str, value: &Readout) -> Result<Self> {
         let controls = match (name, value) {
-            ("floor", Reading::Text(rows)) => floor(rows)?,
+            ("floor", Readout::Text(rows)) => floor(rows)?,
             ("floor", _) => {
                 bail!("`floor` is rows of text, drawn with {}", String::from_iter(robot::SIGNS))
             }
             _ => {
                 let control: Control = name.parse()?;
                 let range = control.range();
-                let number = if let Reading::Number(number) = *value {
+                let number = if let Readout::Number(number) = *value {
                     i32::try_from(number).ok()
                 } else {
                     None
@@ -48,7 +48,7 @@ impl Setting {
         Self::new(
             name.trim(),
             &crate::number::parse_signed(value)
-                .map_or_else(|| Reading::Text(value.into()), Reading::Number),
+                .map_or_else(|| Readout::Text(value.into()), Readout::Number),
         )
     }
 

@@ -1,6 +1,7 @@
 //! `missing-org` and `ds-not-set`: labels that are not where the program's addresses say.
 
 use super::finding::{Bug, Kind};
+use super::plots::{Plots, Referent};
 use super::symbols::Symbols;
 use assembler::{Dialect, OperandView, SymbolKind};
 use iced_x86::{
@@ -87,8 +88,9 @@ impl Loading {
         } else {
             format!("put `org {offset:X}h` at the top of the file")
         };
-        Bug::new(Kind::MissingOrg, call.map_or(at, |(address, _)| address), message, fix)
-            .caused_by(at)
+        let bug = Bug::new(Kind::MissingOrg, call.map_or(at, |(address, _)| address), message, fix)
+            .caused_by(at);
+        if self.is_com() { bug } else { bug.newer() }
     }
 }
 
@@ -108,6 +110,36 @@ fn adds(origin: u32, operand: OperandView) -> bool {
     let mut numbers =
         operand.numbers().map(|(value, _)| value).chain(constants.filter_map(|it| it.value));
     names_an_address(operand) && numbers.any(|value| value == i64::from(origin))
+}
+
+/// The string instructions that reach a variable through ES, in an .exe that nowhere sets it.
+pub fn lacking_es(symbols: &Symbols, plots: &Plots, cpu: &Cpu) -> Vec<(Linear, Bug)> {
+    let spans = if symbols.map.segments().is_empty() { &[] } else { symbols.map.spans() };
+    let code = || symbols.instructions(cpu, spans.iter());
+    if code().any(|(_, it)| {
+        it.op0_register() == Register::ES && it.mnemonic() != Mnemonic::Push
+            || it.mnemonic() == Mnemonic::Les
+    }) {
+        return Vec::new();
+    }
+    let strings = code().filter(|(_, it)| it.op_kinds().any(|kind| kind == OpKind::MemoryESDI));
+    let bug = |(at, _)| {
+        plots
+            .pointer(symbols, cpu, at, Register::DI)
+            .filter(|it| it.referent != Referent::Other)?;
+        let message = "this reaches DI's variable through ES, which still points at the PSP, not at the program's data";
+        Some((
+            at,
+            Bug::new(
+                Kind::DsNotSet,
+                at,
+                message,
+                "put `mov es, ax` after the `mov ds, ax` at the start",
+            )
+            .newer(),
+        ))
+    };
+    strings.filter_map(bug).collect()
 }
 
 /// Follows an .exe from its start for as long as DS points at the PSP.

@@ -62,11 +62,6 @@ impl Kind {
         }
     }
 
-    /// Whether it is one of the fifteen that a scenario means unless it says `all_findings`.
-    pub fn is_original(self) -> bool {
-        self <= Self::UnsupportedService
-    }
-
     /// Whether the program's own lines are no longer what runs.
     pub(super) fn leads_astray(self) -> bool {
         matches!(
@@ -78,7 +73,10 @@ impl Kind {
     /// Whether the program runs wild afterwards, so that later findings would only be echoes.
     fn derails(self) -> bool {
         use Kind::*;
-        matches!(self, StackImbalance | StackOverflow | RanIntoData | MissingOrg | Not8086)
+        matches!(
+            self,
+            StackImbalance | StackOverflow | RanIntoData | MissingOrg | Not8086 | CodeOverwritten
+        )
     }
 }
 
@@ -93,6 +91,9 @@ pub struct Finding {
     pub cause: Option<Location>,
     pub message: String,
     pub fix: String,
+    /// Whether a scenario heeds it without `all_findings`: one of the first fifteen kinds, in the
+    /// cases that they had then.
+    pub is_original: bool,
 }
 
 /// A finding before it has its source lines.
@@ -103,11 +104,24 @@ pub struct Bug {
     pub cause: Option<Linear>,
     pub message: String,
     pub fix: String,
+    is_original: bool,
 }
 
 impl Bug {
     pub fn new(kind: Kind, at: Linear, message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { kind, at, cause: None, message: message.into(), fix: fix.into() }
+        Self {
+            kind,
+            at,
+            cause: None,
+            message: message.into(),
+            fix: fix.into(),
+            is_original: kind <= Kind::UnsupportedService,
+        }
+    }
+
+    /// For a case that one of the first fifteen kinds has gained.
+    pub fn newer(self) -> Self {
+        Self { is_original: false, ..self }
     }
 
     pub fn caused_by(self, cause: impl Into<Option<Linear>>) -> Self {
@@ -120,8 +134,7 @@ impl Bug {
 pub struct Findings {
     pub list: Vec<Finding>,
     derailed_by: Option<Kind>,
-    /// The kinds that came after a `code-overwritten`. They are not told, but a scenario that knows
-    /// only the original kinds still counts them.
+    /// The original kinds that a newer finding has kept from being told, which a scenario still counts.
     pub echoes: Vec<Kind>,
 }
 
@@ -137,10 +150,8 @@ impl Findings {
     }
 
     pub fn add(&mut self, symbols: &Symbols, bug: Bug) {
-        let Bug { kind, at, cause, message, fix } = bug;
-        let is_echo =
-            self.derailed_by.is_some_and(|first| (first, kind) != (Kind::Not8086, Kind::Not8086));
-        if is_echo || !self.would_take(kind, at) {
+        let Bug { kind, at, cause, message, fix, is_original } = bug;
+        if self.derailed_by.is_some_and(|first| (first, kind) != (Kind::Not8086, Kind::Not8086)) {
             return;
         }
         let (location, cause) =
@@ -151,19 +162,20 @@ impl Findings {
         else {
             return;
         };
-        if location.is_some()
-            && self.list.iter().any(|old| old.kind == kind && old.location == location)
-        {
-            return;
-        }
-        if kind.derails() {
+        let is_news = self.would_take(kind, at)
+            && (location.is_none()
+                || self.list.iter().all(|old| (old.kind, &old.location) != (kind, &location)));
+        if kind.derails() && is_original && is_news {
             self.derailed_by = Some(kind);
         }
-        if self.list.last().is_some_and(|last| last.kind == Kind::CodeOverwritten) {
-            return self.echoes.extend((!self.echoes.contains(&kind)).then_some(kind));
+        if !is_news || self.list.last().is_some_and(|last| last.kind.derails() && !last.is_original)
+        {
+            return self
+                .echoes
+                .extend((is_original && !self.echoes.contains(&kind)).then_some(kind));
         }
         let cause = cause.or(location.clone());
-        self.list.push(Finding { kind, address: at, location, cause, message, fix });
+        self.list.push(Finding { kind, address: at, location, cause, message, fix, is_original });
     }
 }
 

@@ -6,6 +6,7 @@
 mod addressing;
 mod bounds;
 mod calls;
+mod contact;
 mod divide;
 mod errors;
 mod explain;
@@ -71,7 +72,7 @@ pub struct Checker {
     plots: Arc<plots::Plots>,
     bounds: bounds::Bounds,
     overwriting: overwriting::Overwriting,
-    /// The instructions that confuse an address with a value, if they ever run.
+    /// The instructions that their source shows to be wrong, if they ever run.
     confusions: Arc<BTreeMap<Linear, Bug>>,
     /// The calls of DOS whose argument, or whose failure (true), has been looked into.
     judged_calls: BTreeSet<(Linear, bool)>,
@@ -114,7 +115,12 @@ impl Checker {
         let checker = Self {
             bounds: bounds::Bounds::new(&symbols, plots.clone()),
             overwriting: overwriting::Overwriting::new(cpu),
-            confusions: Arc::new(values::confusions(&symbols, &plots, cpu, is_com)),
+            confusions: Arc::new(
+                values::confusions(&symbols, &plots, cpu, is_com)
+                    .into_iter()
+                    .chain(addressing::lacking_es(&symbols, &plots, cpu))
+                    .collect(),
+            ),
             plots,
             judged_calls: BTreeSet::new(),
             typed_line: None,
@@ -184,7 +190,7 @@ impl Checker {
         self.take_verdict(machine.cpu())
     }
 
-    /// The kinds that a `code-overwritten` has kept from being told.
+    /// The original kinds that a newer finding has kept from being told.
     pub fn echoes(&self) -> &[Kind] {
         &self.findings.echoes
     }

@@ -57,8 +57,7 @@ pub fn onward<'a>(
     let next =
         move |&(address, instruction): &(Linear, Instruction)| match instruction.flow_control() {
             FlowControl::UnconditionalBranch if !instruction.is_jmp_far() => {
-                let distance = instruction.near_branch16().wrapping_sub(instruction.ip16()) as i16;
-                read(address.wrapping_add_signed(distance.into()))
+                read(target(address, &instruction))
             }
             FlowControl::Next | FlowControl::ConditionalBranch | FlowControl::Interrupt => {
                 read(address + instruction.len() as Linear)
@@ -93,4 +92,17 @@ pub fn first_writer(
         .instructions(cpu, below)
         .take_while(|(_, instruction)| instruction.mnemonic() != Mnemonic::Iret);
     code.find(|(_, instruction)| writes(instruction, register)).map(|(address, _)| address)
+}
+
+/// What the lines above the `int` at `address` put in AH.
+pub fn function(symbols: &Symbols, cpu: &Cpu, address: Linear) -> Option<u8> {
+    let (_, load) = last_writer(symbols, cpu, address, Register::AH)
+        .filter(|(_, it)| it.mnemonic() == Mnemonic::Mov)?;
+    let value = load.try_immediate(1).ok()?;
+    Some(if load.op0_register() == Register::AH { value } else { value >> 8 } as u8)
+}
+
+/// Where the near jump or call at `address` leads.
+pub fn target(address: Linear, branch: &Instruction) -> Linear {
+    address.wrapping_add_signed((branch.near_branch16().wrapping_sub(branch.ip16()) as i16).into())
 }

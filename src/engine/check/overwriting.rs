@@ -11,7 +11,7 @@ use iced_x86::{Instruction, Register};
 use machine::cpu::Cpu;
 use machine::memory::{Linear, Memory, Touch, mark};
 
-use super::bounds::Access;
+use super::contact::Contact;
 use super::finding::{Bug, Kind};
 use super::plots::{Plots, Referent};
 use super::symbols::Symbols;
@@ -76,10 +76,8 @@ impl Overwriting {
                 continue;
             };
             let is_meant = *self.is_meant.entry(at).or_insert_with(|| {
-                let access = Access { at, instruction, is_write: true, address, last: touch };
-                let is_patch = access
-                    .pointer(symbols, cpu, plots)
-                    .is_some_and(|it| it.referent == Referent::Other);
+                let contact = Contact { symbols, plots, cpu, at, instruction, touches: &[touch] };
+                let is_patch = contact.pointer().is_some_and(|it| it.referent == Referent::Other);
                 // The stack has a finding of its own.
                 is_patch
                     || instruction.is_stack_instruction()

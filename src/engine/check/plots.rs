@@ -46,11 +46,13 @@ pub enum Referent {
 
 /// What a register was pointed at.
 #[derive(Clone, Copy, Debug)]
-pub struct Pointer {
+pub struct Aim {
     pub referent: Referent,
     pub loaded_at: Linear,
     /// Whether nothing else can have happened to the register since.
     pub is_certain: bool,
+    /// Whether a distance was added to the label.
+    pub is_moved: bool,
 }
 
 #[derive(Debug, Default)]
@@ -114,6 +116,15 @@ impl Plots {
         self.index_at(address).map(|index| &self.all[index])
     }
 
+    /// What is at `address`, in words.
+    pub fn describe(&self, symbols: &Symbols, address: Linear) -> String {
+        match (self.at(address), symbols.content(address)) {
+            (Some(plot), _) => format!("`{}`", plot.name),
+            (_, Some(Content::Instruction)) => "the code".into(),
+            _ => "memory that is no variable's".into(),
+        }
+    }
+
     /// What the operand names, if that is one label.
     pub fn named_in(&self, operand: OperandView) -> Option<Referent> {
         use SymbolKind::{External, Label, Procedure, Variable};
@@ -152,8 +163,8 @@ impl Plots {
         cpu: &Cpu,
         at: Linear,
         mut register: Register,
-    ) -> Option<Pointer> {
-        let (mut is_certain, mut below) = (true, at);
+    ) -> Option<Aim> {
+        let (mut is_certain, mut is_moved, mut below) = (true, false, at);
         for (address, instruction) in origins::above(symbols, cpu, at)
             .take_while(|(_, it)| !matches!(it.mnemonic(), N::Ret | N::Retf | N::Iret))
         {
@@ -164,11 +175,17 @@ impl Plots {
             }
             match (instruction.mnemonic(), self.taken_by(symbols, address, &instruction)) {
                 (N::Mov | N::Lea | N::Add, Some(referent)) => {
-                    return Some(Pointer { referent, loaded_at: address, is_certain });
+                    is_moved |= symbols
+                        .operands(address)
+                        .any(|it| it.numbers().next().is_some() || it.symbols().count() > 1);
+                    return Some(Aim { referent, loaded_at: address, is_certain, is_moved });
                 }
                 (N::Inc | N::Dec, _) => {}
                 // What is added may be the pointer, and the register only a distance.
-                (N::Add | N::Sub, None) => is_certain &= instruction.op1_kind() != OpKind::Memory,
+                (N::Add | N::Sub, None) => {
+                    (is_certain, is_moved) =
+                        (is_certain && instruction.op1_kind() != OpKind::Memory, true)
+                }
                 (N::Mov, _) if instruction.op1_register().is_gpr16() => {
                     register = instruction.op1_register()
                 }

@@ -7,9 +7,8 @@ use super::calls::{CallFrame, CallStack, Entrance, Push};
 use super::finding::{Bug, Kind};
 use super::origins;
 use super::symbols::Symbols;
-use assembler::Content;
-use assembler::Dialect;
-use iced_x86::{FlowControl, Mnemonic, Register};
+use assembler::{Content, Dialect, SymbolKind};
+use iced_x86::{FlowControl, Instruction, Mnemonic, Register};
 use machine::cpu::Cpu;
 use machine::memory::{Far, Linear};
 
@@ -45,7 +44,10 @@ pub fn check(symbols: &Symbols, cpu: &Cpu, calls: &CallStack, this: Return) -> O
         let takes_blank =
             symbols.has_source() && this.target.offset == 0 && calls.push_at(this.slot).is_none();
         return (calls.frames.is_empty() && (takes_blank || leads_nowhere(symbols, this.target)))
-            .then(|| bug.caused_by(calls.push_at(this.slot).map(|push| push.by)));
+            .then(|| {
+                fallen_into(symbols, cpu, this)
+                    .unwrap_or(bug.caused_by(calls.push_at(this.slot).map(|push| push.by)))
+            });
     };
     match this.slot.offset.cmp(&frame.slot.offset) {
         std::cmp::Ordering::Equal => at_its_slot(symbols, frame, this),
@@ -73,6 +75,48 @@ impl Return {
         };
         Bug::new(Kind::StackImbalance, self.at, format!("this `{name}` {what}"), fix)
     }
+}
+
+/// The bug is where the return's procedure was entered, if a jump or the line above can do that.
+fn fallen_into(symbols: &Symbols, cpu: &Cpu, this: Return) -> Option<Bug> {
+    let labels =
+        symbols.map.labels().iter().rev().filter(|label| symbols.base + label.offset <= this.at);
+    let mut procedures = labels.filter(|label| {
+        symbols.map.symbol_of(label).is_some_and(|it| it.kind == SymbolKind::Procedure)
+    });
+    let (own, _) = procedures.next().zip(procedures.next())?;
+    let start = symbols.base + own.offset;
+    let enters = |(at, it): &(Linear, Instruction)| {
+        it.is_jmp_short_or_near()
+            && !(start..this.at).contains(at)
+            && origins::target(*at, it) == start
+    };
+    if let Some((at, _)) = symbols.instructions(cpu, symbols.map.spans().iter()).find(enters) {
+        let message =
+            format!("this jumps to `{}`, whose `ret` then has no call to return from", own.name);
+        return Some(Bug::new(Kind::StackImbalance, at, message, "enter a procedure with `call`"));
+    }
+    let (at, last) = origins::above(symbols, cpu, start).next()?;
+    let goes_on = match last.flow_control() {
+        FlowControl::Interrupt => {
+            last.immediate8() != 0x20 && origins::function(symbols, cpu, at) != Some(0x4C)
+        }
+        flow => {
+            matches!(flow, FlowControl::Next | FlowControl::Call | FlowControl::ConditionalBranch)
+        }
+    };
+    let message = format!(
+        "execution runs on from here into `{}`, whose `ret` then has no call to return from",
+        own.name
+    );
+    goes_on.then(|| {
+        Bug::new(
+            Kind::StackImbalance,
+            at,
+            message,
+            "end the program here with `mov ax, 4C00h` and `int 21h`",
+        )
+    })
 }
 
 /// Whether the source says that there is no instruction at `target`. PSP:0 holds one that exits.
@@ -191,11 +235,9 @@ fn arguments_left(symbols: &Symbols, cpu: &Cpu, push: Push, left: u16) -> Option
     let (at, call) = origins::onward(symbols, cpu, push.by)
         .take_while(|(_, it)| it.flow_control() == FlowControl::Next || it.is_call_near())
         .last()?;
-    let distance = Some(call.near_branch16().wrapping_sub(call.ip16()) as i16)
-        .filter(|_| call.is_call_near())?;
+    let callee = call.is_call_near().then(|| origins::target(at, &call))?;
     let after = origins::onward(symbols, cpu, at + call.len() as Linear).next();
-    let body = symbols
-        .instructions(cpu, symbols.spans_around(at.wrapping_add_signed(distance.into())).1.iter());
+    let body = symbols.instructions(cpu, symbols.spans_around(callee).1.iter());
     // The highest byte that it reaches through BP, less BP itself and the return address.
     let mut taken = 0;
     for (address, instruction) in body {

@@ -84,7 +84,7 @@ pub fn popped_in_order(symbols: &Symbols, cpu: &Cpu, calls: &CallStack, at: Far)
     if pushed(0)?.step + 1 == cpu.clock && line(at).is_some() && line(at) == line(at.plus(1)) {
         return None;
     }
-    Some(swap_bug(at.linear(), popped(0)?, pushed(0)?))
+    Some(swap_bug(at.linear(), popped(0)?, pushed(0)?).newer())
 }
 
 fn swap_bug(at: Linear, into: Reg, push: Push) -> Bug {

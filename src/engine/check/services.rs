@@ -112,10 +112,13 @@ pub fn decimal_mode(symbols: &Symbols, cpu: &Cpu, at: Linear) -> Option<Bug> {
     let (load, _) = origins::last_writer(symbols, cpu, at, Register::AL)
         .filter(|&(load, _)| symbols.has_decimal(load, mode))?;
     let message = format!("{mode} is decimal, so this asks for mode {mode:02X}h, not mode {mode}h");
-    Some(Bug::new(
-        Kind::UnsupportedService,
-        load,
-        message,
-        format!("write `{mode}h`; if you do mean this mode, `{mode:02X}h`"),
-    ))
+    Some(
+        Bug::new(
+            Kind::UnsupportedService,
+            load,
+            message,
+            format!("write `{mode}h`; if you do mean this mode, `{mode:02X}h`"),
+        )
+        .newer(),
+    )
 }

@@ -30,15 +30,19 @@ enum Use {
 }
 
 fn first_use(symbols: &Symbols, cpu: &Cpu, at: Linear, register: Register) -> Use {
-    let is_involved = |(_, it): &(Linear, Instruction)| {
-        origins::reads(it, register) || origins::writes(it, register)
+    let is_counted = |address: Linear, it: &Instruction| {
+        it.mnemonic() == N::Int && takes_a_number(symbols, cpu, address, it.immediate8(), register)
+    };
+    let is_involved = |(address, it): &(Linear, Instruction)| {
+        origins::reads(it, register) || origins::writes(it, register) || is_counted(*address, it)
     };
     // Saving it for later says nothing.
     let mut onward = origins::onward(symbols, cpu, at)
         .skip(1)
         .filter(|(_, it)| !matches!(it.mnemonic(), N::Push | N::Pop | N::Pusha | N::Popa));
-    let Some((address, next)) =
-        onward.find(is_involved).filter(|(_, it)| origins::reads(it, register))
+    let Some((address, next)) = onward
+        .find(is_involved)
+        .filter(|(_, it)| origins::reads(it, register) || it.mnemonic() == N::Int)
     else {
         return Use::Other;
     };
@@ -49,9 +53,31 @@ fn first_use(symbols: &Symbols, cpu: &Cpu, at: Linear, register: Register) -> Us
     let is_half = [next.op0_register(), next.op1_register()]
         .iter()
         .any(|it| it.is_gpr8() && it.full_register32() == register.full_register32());
+    // These three cannot address memory. Two addresses may be subtracted, and a constant added to one.
+    let other =
+        if next.op0_register() == register { next.op1_register() } else { next.op0_register() };
+    let is_pointer = |it: Register| {
+        origins::last_writer(symbols, cpu, address, it).is_some_and(|(at, load)| {
+            load.mnemonic() == N::Lea
+                || load.op1_kind() == OpKind::Immediate16
+                    && symbols.span(at).is_some_and(|span| span.holds_address)
+        })
+    };
+    let is_sum = matches!(next.op0_register(), Register::AX | Register::CX | Register::DX)
+        && (next.op1_kind() == OpKind::Memory
+            || other.is_gpr16()
+                && !matches!(other, Register::SI | Register::DI)
+                && (next.mnemonic() != N::Sub || !is_pointer(other)));
     match next.mnemonic() {
+        N::Int => Use::Count,
         _ if counts && register == Register::CX => Use::Count,
-        _ if next.is_string_instruction() && register == Register::SI => Use::Pointer,
+        _ if next.is_string_instruction()
+            && (register == Register::SI
+                || register == Register::DI
+                    && matches!(next.mnemonic(), N::Scasb | N::Cmpsb | N::Movsb)) =>
+        {
+            Use::Pointer
+        }
         _ if is_base
             && next.memory_displacement32() == 0
             && next.memory_segment() == Register::DS
@@ -62,11 +88,29 @@ fn first_use(symbols: &Symbols, cpu: &Cpu, at: Linear, register: Register) -> Us
         _ if is_base => Use::Other,
         N::Mul | N::Imul | N::Div | N::Idiv | N::Neg | N::Cwd => Use::Number,
         N::Cmp if !names_label && next.try_immediate(1).is_ok_and(|it| it != 0) => Use::Number,
+        N::Add | N::Adc | N::Sub | N::Sbb | N::Cmp if is_sum => Use::Number,
         N::Inc | N::Dec if register == Register::CX => Use::Number,
         N::Mov if next.op0_register().is_segment_register() => Use::Number,
         _ if is_half => Use::Number,
         _ => Use::Other,
     }
+}
+
+/// Whether the `int` at `at` takes a count, a handle or a place on the screen in `register`.
+fn takes_a_number(
+    symbols: &Symbols,
+    cpu: &Cpu,
+    at: Linear,
+    vector: u8,
+    register: Register,
+) -> bool {
+    matches!(
+        (vector, origins::function(symbols, cpu, at), register),
+        (0x21, Some(0x3F | 0x40), Register::CX)
+            | (0x21, Some(0x3E..=0x40 | 0x42), Register::BX)
+            | (0x10, Some(0x09 | 0x0A | 0x0C | 0x0D | 0x13), Register::CX)
+            | (0x10, Some(0x0C | 0x0D), Register::DX)
+    )
 }
 
 fn value_of(symbols: &Symbols, name: &str) -> String {

@@ -46,7 +46,7 @@ use crate::storage::Storage;
 use breakpoints::Breakpoints;
 use expression::{Expression, Scope};
 use history::{Change, History};
-use parser::Names;
+use parser::Meanings;
 
 pub struct Debugger {
     name: String,
@@ -128,8 +128,8 @@ impl Debugger {
         Scope::new(self.cpu(), Some(self.machine().vga()))
     }
 
-    fn names(&self) -> Names<'_> {
-        Names {
+    fn names(&self) -> Meanings<'_> {
+        Meanings {
             symbols: &self.symbols,
             variables: self.variables(),
             here: self.position().linear(),

@@ -182,6 +182,14 @@ impl Debugger {
                 .map_or_else(|| self.describe_address(target), str::to_owned)
         };
         let words = match instruction.flow_control() {
+            FlowControl::ConditionalBranch
+                if instruction.near_branch16() == instruction.next_ip16() =>
+            {
+                format!(
+                    "leads to the next line whether it is taken or not: {}",
+                    self.reason(deed, flag_setter)
+                )
+            }
             FlowControl::ConditionalBranch => {
                 let is_taken = target.offset != instruction.next_ip16();
                 format!(

@@ -40,13 +40,13 @@ const OPERATORS: [(&str, u8, Operation); 19] = [
 ];
 
 /// What names mean where the program stands.
-pub struct Names<'a> {
+pub struct Meanings<'a> {
     pub symbols: &'a Symbols,
     pub variables: Vec<Variable>,
     pub here: Linear,
 }
 
-impl Names<'_> {
+impl Meanings<'_> {
     /// The memory at a name, and whether that is a variable. A name of another letter case will do.
     fn find(&self, name: &str) -> Option<(Block, bool)> {
         let whole = self.variables.iter().map(|it| (it.name.clone(), it.block));
@@ -76,7 +76,7 @@ impl Names<'_> {
     }
 }
 
-pub fn parse(text: &str, names: &Names) -> Result<Expression> {
+pub fn parse(text: &str, names: &Meanings) -> Result<Expression> {
     let mut parser = ExpressionParser::new(text, names)?;
     let expression = parser.address()?;
     parser.finish()?;
@@ -84,7 +84,7 @@ pub fn parse(text: &str, names: &Names) -> Result<Expression> {
 }
 
 /// The bytes of a list such as `'Hi', 13, 10`, in which each number takes `element` bytes.
-pub fn encode(text: &str, element: u8, names: &Names, scope: &Scope) -> Result<Vec<u8>> {
+pub fn encode(text: &str, element: u8, names: &Meanings, scope: &Scope) -> Result<Vec<u8>> {
     let (mut parser, mut bytes) = (ExpressionParser::new(text, names)?, Vec::new());
     loop {
         let start = parser.rest;
@@ -111,13 +111,13 @@ fn sum(left: Expression, right: Expression) -> Expression {
 
 struct ExpressionParser<'a> {
     rest: &'a str,
-    names: &'a Names<'a>,
+    names: &'a Meanings<'a>,
     /// Whether a variable's name is its address here: always in NASM, and else in brackets or after `offset`.
     names_are_addresses: bool,
 }
 
 impl<'a> ExpressionParser<'a> {
-    fn new(text: &'a str, names: &'a Names<'a>) -> Result<Self> {
+    fn new(text: &'a str, names: &'a Meanings<'a>) -> Result<Self> {
         ensure!(text.len() <= MAX_LENGTH, "an expression may take {MAX_LENGTH} characters");
         Ok(Self {
             rest: text.trim(),

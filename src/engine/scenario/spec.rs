@@ -9,7 +9,7 @@ use assembler::Dialect;
 use regex_lite::Regex;
 
 use super::state::{Address, Value, Values};
-use crate::bench::{Reading, Setting};
+use crate::bench::{Readout, Setting};
 use crate::register::Register;
 use crate::session::File;
 use machine::keys::Script;
@@ -154,7 +154,7 @@ pub enum Check {
     Golden(Golden, PathBuf),
     Register(Register, Value),
     Memory(Address, Values),
-    Device(String, Reading),
+    Device(String, Readout),
     Preserves(Register),
     /// The bytes of arguments that the routine takes off the stack.
     Pops(u16),

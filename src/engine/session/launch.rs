@@ -34,7 +34,7 @@ pub struct Launch {
     pub overlay: Option<Overlay>,
     /// Whether to look for bugs; if none, only in a program built from source.
     pub check: Option<bool>,
-    /// Whether its outcome lists the memory that was written outside its variables.
+    /// Whether its final state lists the memory that was written outside its variables.
     pub keeps_writes: bool,
     /// How this user raises a limit: "--max-time raises the limit".
     pub advice: fn(Limit) -> Option<&'static str>,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::Session;
-use crate::bench::{self, Reading};
+use crate::bench::{self, Readout};
 use crate::check::{Finding, Location};
 use crate::state::ReportedVariable;
 use machine::cpu::Reg;
@@ -89,7 +89,7 @@ pub struct Report {
     pub findings: Vec<ReportedFinding>,
     pub unsupported: Vec<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub devices: BTreeMap<&'static str, Reading>,
+    pub devices: BTreeMap<&'static str, Readout>,
 }
 
 /// The files and lines are null in a program without source.
@@ -139,7 +139,7 @@ impl Report {
             emulated_ms: machine.elapsed().as_micros() as f64 / 1000.0,
             video_mode: machine.video_mode(),
             registers: registers(machine, ending),
-            variables: session.outcome(ending).reported_variables(),
+            variables: session.final_state(ending).reported_variables(),
             keys_left: machine.keys_left(),
             findings: session.findings().iter().map(Into::into).collect(),
             unsupported: machine.unsupported().to_vec(),

@@ -1,11 +1,16 @@
 //! The registers and variables that a run ends with.
 
+use std::time::Duration;
+
 use super::{Ending, Session};
-use crate::state::Outcome;
+use crate::state::FinalState;
+
+/// A run this short that leaves the screen blank has only cleared it.
+const GLIMPSE: Duration = Duration::from_millis(50);
 
 impl Session {
     /// For a program that went astray, it is of that moment.
-    pub fn outcome(&self, ending: &Ending) -> Outcome<'_> {
+    pub fn final_state(&self, ending: &Ending) -> FinalState<'_> {
         let (machine, astray) =
             (&self.machine, self.checker.as_ref().and_then(|checker| checker.astray()));
         let memory = &machine.cpu().memory;
@@ -35,7 +40,7 @@ impl Session {
                 (regs, how)
             }
         };
-        Outcome {
+        FinalState {
             opening: format!("The state when the program {how}."),
             machine,
             symbols: &self.symbols,
@@ -52,7 +57,8 @@ impl Session {
     pub fn has_shown_nothing(&self) -> bool {
         let machine = &self.machine;
         self.symbols.has_source()
-            && machine.vga().changes() == self.start.screen_changes
+            && (machine.vga().changes() == self.start.screen_changes
+                || machine.vga().is_blank() && machine.elapsed() < GLIMPSE)
             && machine.dos().is_none_or(|dos| dos.output_length() == 0)
     }
 }

@@ -12,6 +12,7 @@ pub enum Style {
     #[default]
     Unsigned,
     Signed,
+    Hex,
     Text,
     Float,
 }
@@ -92,6 +93,8 @@ impl Block {
     pub fn spell(self, value: u128, radix: Radix) -> String {
         let bits = u32::from(self.element.min(16)) * 8;
         let real = real_from_bytes(value, self.element).filter(|_| self.style == Style::Float);
+        let radix =
+            if (radix, self.style) == (Radix::AsDeclared, Style::Hex) { Radix::Hex } else { radix };
         match (radix, real) {
             _ if self.is_text_in(radix) => spell_text(&[value as u8]),
             (Radix::Hex, _) => format!("{value:0digits$X}h", digits = bits as usize / 4),

@@ -25,9 +25,9 @@ impl Markup {
 
 /// Values, each with whether it has changed.
 #[derive(Clone, Default)]
-pub struct Entry(pub Vec<(String, bool)>);
+pub struct Figures(pub Vec<(String, bool)>);
 
-impl<T: ToString> From<T> for Entry {
+impl<T: ToString> From<T> for Figures {
     fn from(text: T) -> Self {
         Self(vec![(text.to_string(), false)])
     }
@@ -36,7 +36,7 @@ impl<T: ToString> From<T> for Entry {
 pub struct Sheet {
     pub title: &'static str,
     pub headings: Vec<&'static str>,
-    pub rows: Vec<Vec<Entry>>,
+    pub rows: Vec<Vec<Figures>>,
 }
 
 pub fn write(markup: Markup, opening: &str, sheets: &[Sheet]) -> String {
@@ -62,7 +62,7 @@ pub fn write(markup: Markup, opening: &str, sheets: &[Sheet]) -> String {
 
 /// The headings come first.
 fn cells(sheet: &Sheet, value: impl Fn(&str, bool) -> String) -> Vec<Vec<String>> {
-    let cell = |entry: &Entry| {
+    let cell = |entry: &Figures| {
         entry
             .0
             .iter()

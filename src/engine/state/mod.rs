@@ -2,11 +2,11 @@
 
 mod block;
 mod document;
-mod outcome;
+mod final_state;
 mod variable;
 
 pub(crate) use block::signed;
 pub use block::{Block, Radix, Style, show_number};
 pub use document::Markup;
-pub use outcome::{Outcome, ReportedVariable, Start};
+pub use final_state::{FinalState, ReportedVariable, Start};
 pub use variable::Variable;

@@ -134,7 +134,8 @@ fn add_fields<'a>(
     }
 }
 
-/// Text if it was written in quotes, and signed if one of its values was written with a minus.
+/// Text if it was written in quotes, signed if one of its values was written with a minus, and a list
+/// in hex if one was not in decimal.
 fn style_of_values(symbols: &Symbols, block: Block, loaded: &dyn Fn(Linear) -> u8) -> Style {
     let (range, bits) = (block.range(), u32::from(block.element.min(16)) * 8);
     let spans = symbols
@@ -144,8 +145,10 @@ fn style_of_values(symbols: &Symbols, block: Block, loaded: &dyn Fn(Linear) -> u
         .take_while(|span| symbols.base + span.start < range.end);
     let (mut has_string, mut has_float, mut written) =
         (false, false, std::collections::BTreeSet::new());
+    let mut has_hex = false;
     for operand in spans.flat_map(|span| symbols.operands(symbols.base + span.start)) {
         has_string |= operand.has_string();
+        has_hex |= operand.numbers().any(|(value, is_decimal)| !is_decimal && value != 0);
         has_float |= operand.has_float();
         let constants = operand
             .symbols()
@@ -171,6 +174,7 @@ fn style_of_values(symbols: &Symbols, block: Block, loaded: &dyn Fn(Linear) -> u
             Style::Text
         }
         _ if values.any(was_negated) => Style::Signed,
+        _ if has_hex && block.count() > 1 => Style::Hex,
         _ => Style::Unsigned,
     }
 }

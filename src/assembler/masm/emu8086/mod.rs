@@ -206,8 +206,7 @@ impl Translator<'_, '_> {
                 word.to_ascii_uppercase()
             ));
         }
-        let is_worth_asking =
-            self.is_emu8086() && !self.lacks_include && !self.asm.has_enough_errors();
+        let is_worth_asking = !self.lacks_include && !self.asm.has_enough_errors();
         _ = self.asm.spend(if is_worth_asking { LIBRARY.len() / 32 } else { 0 });
         let is_offered =
             is_worth_asking && (is_macro(&word) || is_macro(&format!("define_{word}")));

@@ -140,8 +140,11 @@ impl Translator<'_, '_> {
             digits.truncate(digits.len() - "dup".len());
             line.resume_at(start.token.start + digits.len());
         }
-        // emu8086 drops the blanks in `0000 1111b`.
-        while self.is_emu8086() && line.token.kind == TokenShape::Number {
+        // emu8086 drops the blanks in `0000 1111b`. `1 2 3` is a list that lacks its commas.
+        let last = line.tokens().take_while(|it| it.token.kind == TokenShape::Number).last();
+        let is_split = digits.iter().all(u8::is_ascii_digit)
+            && last.is_some_and(|it| !it.bytes().iter().all(u8::is_ascii_digit));
+        while self.is_emu8086() && is_split && line.token.kind == TokenShape::Number {
             digits.extend(line.take().bytes());
         }
         let value = integer(&digits, self.modes.radix, self.is_emu8086());

@@ -28,6 +28,7 @@ fn numbers_and_operators_may_be_spelt_as_in_c() {
 
 #[test]
 fn data_needs_no_commas_and_any_string_fits() {
+    assert_eq!(build(Emu8086, "db 1 2 3, 4h 5h").image, [1, 2, 3, 4, 5]);
     assert_eq!(
         build(Emu8086, "db 13 'a', ?,|dw 'abc'|db 'say '1' now'").image,
         b"\ra\0abc\0say '1' now"

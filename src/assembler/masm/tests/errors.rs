@@ -15,6 +15,9 @@ fn each_common_mistake_has_its_cause_and_fix() {
     for (line, advice) in [
         ("inc [si]", "`[si]` has no size; write `byte ptr [si]`"),
         ("mov food, newfood", "cannot go from memory to memory"),
+        ("mov byte ptr food, newfood", "`mov ax, newfood`, then `mov byte ptr food, al`"),
+        ("in al, 300h", "in DX"),
+        ("printn 'x'", "include 'emu8086.inc'"),
         ("mov ah, 4c", "`4c` needs an `h`"),
         ("mov al, FFh", "`0FFh` needs its 0"),
         ("mov ax, 0x1F", "write `01Fh`"),

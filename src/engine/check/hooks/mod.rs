@@ -184,7 +184,10 @@ impl Checker {
                 && cpu.regs.ds() != at.segment;
             self.confusions
                 .get(&address)
-                .filter(|bug| !is_elsewhere && self.findings.would_take(bug.kind, address))
+                .filter(|bug| {
+                    !(is_elsewhere && bug.kind == Kind::AddressForValue)
+                        && self.findings.would_take(bug.kind, address)
+                })
                 .cloned()
         };
         self.report(bug);

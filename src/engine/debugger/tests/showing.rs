@@ -104,6 +104,16 @@ fn each_step_is_told_in_a_sentence() {
 }
 
 #[test]
+fn a_jump_to_the_next_line_is_told_as_such() {
+    let mut bench = debug("cmp ax, 1\njb next\nnext: ret");
+    bench.run("to 3");
+    assert_eq!(
+        bench.debugger.last_deed().unwrap(),
+        "`jb` leads to the next line whether it is taken or not: 0 < 1"
+    );
+}
+
+#[test]
 fn an_address_as_the_panes_print_it_is_hexadecimal() {
     let mut bench = debug("nop\nnop\nmov al, 0ABh\nret");
     let segment = bench.debugger.position().segment;

@@ -12,8 +12,8 @@ use super::outcome::Failure;
 use super::quoting::{from_dos, hex, quote};
 use super::spec::{Check, FileCheck, Pattern};
 use super::state::{Address, Values};
-use crate::bench::{self, Reading};
-use crate::check::Kind;
+use crate::bench::{self, Readout};
+use crate::check::{Finding, Kind};
 use crate::register::Register;
 use crate::session::Ending;
 use machine::Screen;
@@ -110,7 +110,7 @@ impl<'a, 'case> Scene<'a, 'case> {
         Ok(in_bytes(&format!("the memory at `{}`", place.text), &wanted, &actual))
     }
 
-    fn device(&self, name: &str, wanted: &Reading) -> Result<Option<Failure>> {
+    fn device(&self, name: &str, wanted: &Readout) -> Result<Option<Failure>> {
         let reading = bench::readings(self.run.session.machine())
             .into_iter()
             .find(|(known, _)| *known == name);
@@ -118,7 +118,7 @@ impl<'a, 'case> Scene<'a, 'case> {
             format!("no device that is attached has `{name}`; list it under `devices`")
         })?;
         Ok(match (wanted, &actual) {
-            (Reading::Text(wanted), Reading::Text(actual)) => {
+            (Readout::Text(wanted), Readout::Text(actual)) => {
                 by_line(&format!("`{name}`"), wanted, actual)
             }
             _ => (*wanted != actual).then(|| {
@@ -130,13 +130,14 @@ impl<'a, 'case> Scene<'a, 'case> {
     fn findings(&self, kinds: &[String]) -> Option<Failure> {
         let wanted: BTreeSet<_> = kinds.iter().map(String::as_str).collect();
         let (session, all) = (&self.run.session, self.run.case.settings.all_findings);
-        let told = session.findings().iter().map(|finding| finding.kind);
-        let is_heeded = |kind: &Kind| all || kind.is_original() || wanted.contains(kind.name());
+        let is_heeded =
+            |finding: &&Finding| all || finding.is_original || wanted.contains(finding.kind.name());
         // A finding that the scenario does not heed must not hide those that followed from it.
-        let hides = told.clone().any(|kind| kind == Kind::CodeOverwritten && !is_heeded(&kind));
+        let hides = !session.findings().iter().all(|finding| is_heeded(&finding));
         let echoes =
             session.checker().filter(|_| hides).into_iter().flat_map(|checker| checker.echoes());
-        let found = told.chain(echoes.copied()).filter(is_heeded).map(Kind::name).collect();
+        let told = session.findings().iter().filter(is_heeded).map(|finding| finding.kind);
+        let found = told.chain(echoes.copied()).map(Kind::name).collect();
         let list = |kinds: BTreeSet<&str>| match Vec::from_iter(kinds).join(", ") {
             list if list.is_empty() => "none".into(),
             list => list,

@@ -5,7 +5,7 @@ use toml::de::DeValue;
 
 use super::node::{Node, Parsed, Table};
 use super::{Home, values};
-use crate::bench::Reading;
+use crate::bench::Readout;
 use crate::scenario::spec::{Check, Expectation, FileCheck, Golden, Pattern, Position, Region};
 
 #[rustfmt::skip]
@@ -72,7 +72,7 @@ fn checks(node: Node, home: Home) -> Parsed<Vec<(usize, Check)>> {
         "preserves" => from_each(node.items(), |item| {
             Ok(vec![Check::Preserves(values::register(item, item.text()?)?)])
         }),
-        "devices" => from_each(node.table(&Reading::NAMES)?.nodes().to_vec(), |entry| {
+        "devices" => from_each(node.table(&Readout::NAMES)?.nodes().to_vec(), |entry| {
             Ok(vec![Check::Device(entry.key.into(), values::reading(entry)?)])
         }),
         "pops" => one(Check::Pops(node.within(0..=u16::MAX)?)),

@@ -7,7 +7,7 @@ use toml::de::DeValue;
 
 use super::Home;
 use super::node::{Node, Parsed};
-use crate::bench::Reading;
+use crate::bench::Readout;
 use crate::register::Register;
 use crate::scenario::spec::Colour;
 use crate::scenario::state::{Address, Value, Values, fits};
@@ -74,11 +74,11 @@ pub fn colour(node: Node) -> Parsed<Colour> {
 }
 
 /// What a device shows, or is set to.
-pub fn reading(node: Node) -> Parsed<Reading> {
+pub fn reading(node: Node) -> Parsed<Readout> {
     Ok(match node.value {
-        DeValue::Boolean(is_on) => Reading::Number((*is_on).into()),
-        DeValue::String(text) => Reading::Text(text.replace("\r\n", "\n")),
-        _ => Reading::Number(node.integer()?),
+        DeValue::Boolean(is_on) => Readout::Number((*is_on).into()),
+        DeValue::String(text) => Readout::Text(text.replace("\r\n", "\n")),
+        _ => Readout::Number(node.integer()?),
     })
 }
 

@@ -8,8 +8,8 @@ use machine::cpu::{Reg, Registers};
 use machine::memory::{Far, Linear};
 use serde::Serialize;
 
-use super::block::{Block, Radix, signed};
-use super::document::{self, Entry, Markup, Sheet};
+use super::block::{Block, Radix, Style, signed};
+use super::document::{self, Figures, Markup, Sheet};
 use super::variable::Variable;
 use crate::bench;
 use crate::check::Symbols;
@@ -59,7 +59,7 @@ pub struct ReportedVariable {
     pub after: Vec<u64>,
 }
 
-pub struct Outcome<'a> {
+pub struct FinalState<'a> {
     /// A sentence on how and where the run ended.
     pub opening: String,
     pub machine: &'a Machine,
@@ -72,7 +72,7 @@ pub struct Outcome<'a> {
     pub first_writes: &'a [(Linear, u8)],
 }
 
-impl Outcome<'_> {
+impl FinalState<'_> {
     fn byte(&self, address: Linear) -> u8 {
         self.memory.get(address as usize).copied().unwrap_or(0)
     }
@@ -141,22 +141,22 @@ impl Outcome<'_> {
         (value, value != first)
     }
 
-    fn hex(&self, register: Register) -> Entry {
+    fn hex(&self, register: Register) -> Figures {
         let (value, has_changed) = self.read(register);
-        Entry(vec![(
+        Figures(vec![(
             format!("{value:0digits$X}h", digits = register.bits() as usize / 4),
             has_changed,
         )])
     }
 
-    fn general_registers(&self) -> Vec<Vec<Entry>> {
+    fn general_registers(&self) -> Vec<Vec<Figures>> {
         use Reg::{Ax, Bp, Bx, Cx, Di, Dx, Si, Sp};
         let row = |register: Register| {
             let value = self.read(register).0;
             let half = |index: usize| {
                 let half = Register::Byte(Reg::GENERAL[index]);
                 let value = self.read(half).0;
-                Entry::from(format!("{}={value:02X}h ({value})", half.name().to_uppercase()))
+                Figures::from(format!("{}={value:02X}h ({value})", half.name().to_uppercase()))
             };
             let halves = match register {
                 Register::Word(reg @ (Ax | Bx | Cx | Dx)) => {
@@ -178,31 +178,31 @@ impl Outcome<'_> {
         all.map(Register::Word).into_iter().chain(wide).map(row).collect()
     }
 
-    fn segments(&self) -> Vec<Entry> {
+    fn segments(&self) -> Vec<Figures> {
         let segments = [Reg::Cs, Reg::Ds, Reg::Es, Reg::Ss].map(Register::Word);
         segments.into_iter().chain([Register::Ip]).map(|register| self.hex(register)).collect()
     }
 
-    fn flags(&self) -> Vec<Vec<Entry>> {
+    fn flags(&self) -> Vec<Vec<Figures>> {
         let row = |(index, name): (usize, &str)| {
             let (value, has_changed) = self.read(Register::Flag(index));
             vec![
                 FLAGS[index].0.to_uppercase().into(),
                 name.into(),
-                Entry(vec![(value.to_string(), has_changed)]),
+                Figures(vec![(value.to_string(), has_changed)]),
             ]
         };
         FLAG_NAMES.into_iter().enumerate().map(row).collect()
     }
 
-    fn coprocessor(&self) -> Vec<Vec<Entry>> {
+    fn coprocessor(&self) -> Vec<Vec<Figures>> {
         let row = |(index, value): (usize, f64)| {
             vec![format!("ST({index})").into(), format!("{value:?}").into()]
         };
         self.machine.cpu().x87_stack().into_iter().map(row).collect()
     }
 
-    fn variable(&self, name: &str, block: Block, limit: usize) -> Vec<Vec<Entry>> {
+    fn variable(&self, name: &str, block: Block, limit: usize) -> Vec<Vec<Figures>> {
         let (before, after) = (&|it| self.start.byte(it), &|it| self.byte(it));
         let is_text = block.is_text_in(Radix::AsDeclared);
         let in_a_row = if is_text { LETTERS_IN_A_ROW } else { NUMBERS_IN_A_ROW };
@@ -214,11 +214,11 @@ impl Outcome<'_> {
                 (one.spell(value, radix) + &hex.unwrap_or_default(), value != one.value(before))
             };
             match is_text && block.count() > 1 {
-                true => Entry(vec![(
+                true => Figures(vec![(
                     row.list(byte, Radix::AsDeclared, in_a_row),
                     row.range().any(|it| byte(it) != before(it)),
                 )]),
-                false => Entry((0..row.count()).map(|index| value(row.nth(index))).collect()),
+                false => Figures((0..row.count()).map(|index| value(row.nth(index))).collect()),
             }
         };
         let row_at = |first: u32| Block {
@@ -238,21 +238,40 @@ impl Outcome<'_> {
             let head = if first == 0 {
                 [name.into(), type_name(block).into()]
             } else {
-                [label.into(), Entry::default()]
+                [label.into(), Figures::default()]
             };
             let when = if has_changed(row) { "before" } else { "both" };
             rows.push(head.into_iter().chain([when.into(), values(row, before)]).collect());
             rows.extend(has_changed(row).then(|| {
-                vec![Entry::default(), Entry::default(), "after".into(), values(row, after)]
+                vec![Figures::default(), Figures::default(), "after".into(), values(row, after)]
             }));
+            // A result's declaration seldom says how it is meant.
+            let is_result = has_changed(row) && block.count() > 1 && block.style == Style::Unsigned;
+            let is_words = block.element == 1
+                && row.range().filter(|&it| after(it).is_ascii_alphanumeric()).count() * 2
+                    > row.range().len();
+            for (label, radix, _) in
+                [("in hex", Radix::Hex, true), ("as text", Radix::Characters, is_words)]
+                    .into_iter()
+                    .filter(|&(.., fits)| is_result && fits)
+            {
+                rows.push(vec![
+                    Figures::default(),
+                    Figures::default(),
+                    label.into(),
+                    row.list(after, radix, in_a_row).into(),
+                ]);
+            }
         }
         rows.extend(
-            is_cut.then(|| vec![Entry::default(), Entry::default(), Entry::default(), "…".into()]),
+            is_cut.then(|| {
+                vec![Figures::default(), Figures::default(), Figures::default(), "…".into()]
+            }),
         );
         rows
     }
 
-    fn other_memory(&self, variables: &[Variable], limit: usize) -> Vec<Vec<Entry>> {
+    fn other_memory(&self, variables: &[Variable], limit: usize) -> Vec<Vec<Figures>> {
         let mut written = self.first_writes.to_vec();
         written.sort_unstable();
         let stacks = [self.start.regs, self.regs].map(|regs| stack_below(regs.ss_sp(), &written));
@@ -270,7 +289,7 @@ impl Outcome<'_> {
             .collect();
         let rows = lines.iter().take(limit).flat_map(|line| {
             let bytes = |byte: &dyn Fn(Linear, u8) -> u8| {
-                Entry(
+                Figures(
                     line.iter()
                         .map(|&(at, old)| (format!("{:02X}", byte(at, old)), byte(at, old) != old))
                         .collect(),
@@ -278,11 +297,11 @@ impl Outcome<'_> {
             };
             [
                 vec![self.place(line[0].0).into(), "before".into(), bytes(&|_, old| old)],
-                vec![Entry::default(), "after".into(), bytes(&|at, _| self.byte(at))],
+                vec![Figures::default(), "after".into(), bytes(&|at, _| self.byte(at))],
             ]
         });
         rows.chain(
-            (lines.len() > limit).then(|| vec![Entry::default(), Entry::default(), "…".into()]),
+            (lines.len() > limit).then(|| vec![Figures::default(), Figures::default(), "…".into()]),
         )
         .collect()
     }
