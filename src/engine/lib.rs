@@ -2,6 +2,7 @@
 //!
 //! It knows no screen or protocol. Files come through [`Storage`], and time is what the caller says.
 
+pub mod archive;
 pub mod bench;
 pub mod check;
 pub mod debugger;
