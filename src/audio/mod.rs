@@ -7,12 +7,9 @@ mod device;
 #[path = "device_unix.rs"]
 mod device;
 mod player;
-mod synth;
 mod wav;
 
 pub use player::Player;
-pub use synth::Synth;
 pub use wav::WavFile;
 
-/// Samples a second, of one 16-bit channel.
-pub const SAMPLE_RATE: u32 = 44_100;
+use engine::synth::SAMPLE_RATE;

@@ -3,24 +3,19 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use engine::bench::{self, Panel, Readout};
+use engine::bench::Panel;
 use machine::Machine;
-use machine::devices::vga::FrameStamp;
 
 use super::window::{Event, Window};
-
-/// Two pictures of one machine with equal stamps are equal.
-type PictureStamp = (FrameStamp, u64, Vec<(&'static str, Readout)>);
 
 pub struct MachineWindow {
     window: Window,
     panel: Panel,
-    shown: Option<PictureStamp>,
 }
 
 impl MachineWindow {
     pub fn open(title: &str) -> Result<Self> {
-        Ok(Self { window: Window::open(title)?, panel: Panel::default(), shown: None })
+        Ok(Self { window: Window::open(title)?, panel: Panel::default() })
     }
 
     pub fn set_title(&mut self, title: &str) {
@@ -28,25 +23,19 @@ impl MachineWindow {
     }
 
     pub fn show(&mut self, machine: &Machine) {
-        let stamp = Some((
-            machine.vga().frame_stamp(machine.elapsed()),
-            machine.bench().changes,
-            bench::readings(machine),
-        ));
-        if self.shown != stamp {
-            self.shown = stamp;
-            self.window.show(self.panel.draw(machine, machine.elapsed()));
+        if let Some(frame) = self.panel.draw_if_changed(machine, machine.elapsed()) {
+            self.window.show(frame);
         }
     }
 
     pub fn show_notice(&mut self, text: &str) {
         self.window.show(super::notice::frame(text));
-        self.shown = None;
+        self.panel.forget_picture();
     }
 
     /// For a machine that does not go on from the last one shown.
     pub fn forget_picture(&mut self) {
-        self.shown = None;
+        self.panel.forget_picture();
     }
 
     /// What has happened, waiting up to `timeout` if nothing has.

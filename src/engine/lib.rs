@@ -7,6 +7,7 @@ pub mod bench;
 pub mod check;
 pub mod debugger;
 pub mod games;
+pub mod keyboard;
 mod number;
 mod pace;
 mod register;
@@ -15,6 +16,7 @@ pub mod screenshot;
 pub mod session;
 pub mod state;
 mod storage;
+pub mod synth;
 pub mod trace;
 
 pub use pace::Pacer;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use engine::session::{Ending, Progress, Session};
+use engine::synth::Synth;
 use engine::trace::{self, Tracer};
 use machine::keys::Script;
 use machine::{Input, Monitor};
@@ -12,7 +13,7 @@ use machine::{Input, Monitor};
 use super::job::Wishes;
 use super::messages;
 use super::recording::{self, Recording};
-use crate::audio::{Synth, WavFile};
+use crate::audio::WavFile;
 use crate::host::{Contents, Host, Output, is_broken_pipe};
 
 pub struct Run {

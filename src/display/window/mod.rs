@@ -4,7 +4,6 @@
 //! events and pixels go through a connection of our own.
 
 mod canvas;
-mod keyboard;
 #[cfg(all(unix, not(target_os = "macos")))]
 mod keysyms;
 #[cfg(any(test, not(all(unix, not(target_os = "macos")))))]
@@ -18,7 +17,8 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 
 use canvas::Canvas;
-use keyboard::{HostKey, Keyboard};
+use engine::keyboard::{self, HostKey, Keyboard};
+pub use engine::keyboard::{Command, Event};
 use machine::Input;
 use machine::devices::mouse::MouseReport;
 use machine::devices::vga::Frame;
@@ -28,26 +28,6 @@ use portable::Surface;
 use x11::Surface;
 
 const FIRST_SIZE: (usize, usize) = (960, 720);
-
-/// What the user asks of lab86 rather than of the guest, with Ctrl+Shift and a key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Command {
-    Pause,
-    Faster,
-    Slower,
-    Restart,
-    Screenshot,
-    Paste,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Event {
-    Input(Input),
-    /// A key other than a modifier went down, and is not a repeat. Its `Input` follows.
-    AnyKey,
-    Command(Command),
-    Closed,
-}
 
 /// What a platform reports.
 enum HostEvent {

@@ -10,7 +10,7 @@ use minifb::{InputCallback, Key, MouseButton, MouseMode};
 
 use super::HostEvent;
 use super::canvas::Canvas;
-use super::keyboard::HostKey;
+use engine::keyboard::HostKey;
 use machine::devices::keyboard::ScanCode;
 use machine::devices::mouse::button;
 

@@ -17,8 +17,8 @@ use raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use x11_dl::xlib::{self, Display, XEvent, XKeyEvent, Xlib};
 
 use super::canvas::Canvas;
-use super::keyboard::HostKey;
 use super::{HostEvent, keysyms};
+use engine::keyboard::HostKey;
 use machine::devices::mouse::button;
 
 const EVENTS: c_long = xlib::KeyPressMask

@@ -3,14 +3,18 @@
 use std::time::Duration;
 
 use machine::devices::mouse::MouseReport;
-use machine::devices::vga::Frame;
+use machine::devices::vga::{Frame, FrameStamp};
 use machine::{Input, Machine};
 
 use super::canvas::{Area, HEIGHT, Tile, WIDTH};
+use super::readings::{Readout, readings};
 use super::tiles;
 
 /// The picture is this many tiles across, and as many down.
 const GRID: i32 = 4;
+
+/// Two pictures of one machine with equal stamps are equal.
+type PictureStamp = (FrameStamp, u64, Vec<(&'static str, Readout)>);
 
 /// Where things were in the last picture.
 #[derive(Default)]
@@ -19,12 +23,24 @@ pub struct Panel {
     screen: Option<(Area, (i32, i32))>,
     buttons: Vec<(Area, Input)>,
     was_pressed: bool,
+    shown: Option<PictureStamp>,
 }
 
 impl Panel {
     /// With the cursor and blinking text as they are at `time`.
     pub fn draw(&mut self, machine: &Machine, time: Duration) -> Frame {
         self.around(machine.vga().frame(time), machine.vga().is_blank(), machine)
+    }
+
+    /// None if it would be the picture that this last gave.
+    pub fn draw_if_changed(&mut self, machine: &Machine, time: Duration) -> Option<Frame> {
+        let stamp = (machine.vga().frame_stamp(time), machine.bench().changes, readings(machine));
+        (self.shown.replace(stamp.clone()) != Some(stamp)).then(|| self.draw(machine, time))
+    }
+
+    /// For a machine that does not go on from the last one drawn.
+    pub fn forget_picture(&mut self) {
+        self.shown = None;
     }
 
     /// With no device, that is `screen` itself. A blank one leaves the devices all the room.

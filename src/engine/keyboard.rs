@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::{Command, Event};
 use machine::Input;
 use machine::devices::keyboard::ScanCode;
 use machine::keys::Keystroke;
@@ -18,6 +17,26 @@ const DOWN: u16 = 0xE050;
 /// The US layout's letters, and the scan code at which each row starts.
 const LETTER_ROWS: [(&str, u16); 3] =
     [("qwertyuiop", 0x10), ("asdfghjkl", 0x1E), ("zxcvbnm", 0x2C)];
+
+/// What the user asks of lab86 rather than of the guest, with Ctrl+Shift and a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    Pause,
+    Faster,
+    Slower,
+    Restart,
+    Screenshot,
+    Paste,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    Input(Input),
+    /// A key other than a modifier went down, and is not a repeat. Its `Input` follows.
+    AnyKey,
+    Command(Command),
+    Closed,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct HostKey {

@@ -3,10 +3,12 @@
 //! A sample is the share of its time that the cone was out, which keeps high notes and
 //! pulse-width tricks free of false tones.
 
-use super::SAMPLE_RATE;
 use machine::devices::Timebase;
 use machine::devices::pit::HERTZ;
 use machine::devices::speaker::Sound;
+
+/// Samples a second, of one 16-bit channel.
+pub const SAMPLE_RATE: u32 = 44_100;
 
 /// Time here is in units that divide both a timer tick and a sample.
 const UNITS_PER_SECOND: u64 = HERTZ * TICK;
@@ -56,6 +58,15 @@ impl Synth {
         }
         self.advance(until, &mut samples);
         samples
+    }
+
+    /// For a machine that has come to `step` unheard, or gone back to it. A tone goes on only in the first case.
+    pub fn skip(&mut self, changes: &[(u64, Sound)], step: u64) {
+        let now = self.timebase.ticks(step, UNITS_PER_SECOND);
+        let latest = changes.iter().map(|&(_, sound)| sound).rfind(|&sound| sound != Sound::Bell);
+        let silent = Self::new(self.timebase);
+        let sound = if now < self.now { silent.sound } else { latest.unwrap_or(self.sound) };
+        *self = Self { now, since: now, sound, ..silent };
     }
 
     fn advance(&mut self, step: u64, samples: &mut Vec<i16>) {
@@ -112,6 +123,16 @@ mod tests {
         assert_eq!(whole, sliced);
         assert_eq!(whole.len(), 44_100);
         assert_eq!(whole.windows(2).filter(|pair| pair[0] > 0 && pair[1] <= 0).count(), 440);
+    }
+
+    #[test]
+    fn skipped_time_makes_no_samples_and_going_back_is_silent() {
+        let mut synth = Synth::new(Timebase::new(1));
+        synth.skip(&[(5, Sound::Tone(2712))], 60_000);
+        let heard = synth.render(&[], 60_100);
+        assert!(heard.len() == 4410 && heard.iter().any(|&sample| sample > 1000));
+        synth.skip(&[], 100);
+        assert_eq!(synth.render(&[], 200), [0; 4410]);
     }
 
     #[test]
