@@ -61,6 +61,17 @@ pub fn run_one(cpu: &mut Cpu, env: &mut Env, index: usize, carefully: bool) {
     env.unlinked = None;
 }
 
+/// A handler, and the ops to give it.
+type Sequel<'a> = (Handler, &'a [Op]);
+
+const END: Sequel = (|_, _, _| (), &[]);
+
+/// Each handler ends in this one call: of several, none would become a jump in WebAssembly.
+#[inline(always)]
+fn go_on(cpu: &mut Cpu, (handler, ops): Sequel, env: &mut Env) {
+    handler(cpu, ops, env);
+}
+
 /// The body of every fast handler.
 #[inline(always)]
 pub fn fast(
@@ -69,17 +80,23 @@ pub fn fast(
     env: &mut Env,
     meaning: impl Fn(&mut Fast, &Op) -> Executed,
 ) {
-    let [op, next, ..] = ops else { return };
-    match meaning(&mut Fast { cpu }, op) {
-        Ok(Onward::Next) => (next.run)(cpu, &ops[1..], env),
-        Ok(Onward::Branch) => follow_link::<1>(cpu, ops, env),
-        Ok(Onward::Jump) => {
-            count_steps(cpu, op, 1);
-            jump(cpu, ops, env);
-        }
-        Ok(Onward::Leave) => count_steps(cpu, op, 1),
-        Err(_) => with_care(cpu, ops, env),
-    }
+    let sequel = match ops {
+        [op, next, ..] => match meaning(&mut Fast { cpu }, op) {
+            Ok(Onward::Next) => (next.run, &ops[1..]),
+            Ok(Onward::Branch) => follow_link::<1>(cpu, ops, env),
+            Ok(Onward::Jump) => {
+                count_steps(cpu, op, 1);
+                jump(cpu, env)
+            }
+            Ok(Onward::Leave) => {
+                count_steps(cpu, op, 1);
+                END
+            }
+            Err(_) => (with_care as Handler, ops),
+        },
+        _ => END,
+    };
+    go_on(cpu, sequel, env);
 }
 
 /// The body of a handler for an instruction and the conditional jump after it.
@@ -90,12 +107,15 @@ pub fn fast_then_branch<const CONDITION: u8>(
     env: &mut Env,
     meaning: impl Fn(&mut Fast, &Op) -> Executed,
 ) {
-    let [op, _, next, ..] = ops else { return };
-    match meaning(&mut Fast { cpu }, op) {
-        Err(_) => with_care(cpu, ops, env),
-        Ok(_) if cpu.regs.flags.holds(CONDITION) => follow_link::<1>(cpu, &ops[1..], env),
-        Ok(_) => (next.run)(cpu, &ops[2..], env),
-    }
+    let sequel = match ops {
+        [op, _, next, ..] => match meaning(&mut Fast { cpu }, op) {
+            Err(_) => (with_care as Handler, ops),
+            Ok(_) if cpu.regs.flags.holds(CONDITION) => follow_link::<1>(cpu, &ops[1..], env),
+            Ok(_) => (next.run, &ops[2..]),
+        },
+        _ => END,
+    };
+    go_on(cpu, sequel, env);
 }
 
 /// Brings the clock up to `op`, and `own` steps past it.
@@ -106,20 +126,29 @@ fn count_steps(cpu: &mut Cpu, op: &Op, own: u64) {
 
 /// Takes the branch of the first op, which itself costs `OWN` steps.
 #[inline(always)]
-fn follow_link<const OWN: u64>(cpu: &mut Cpu, ops: &[Op], env: &mut Env) {
+fn follow_link<'a, 'e: 'a, const OWN: u64>(
+    cpu: &mut Cpu,
+    ops: &'a [Op],
+    env: &Env<'e, '_>,
+) -> Sequel<'a> {
     let op = &ops[0];
     // Signed, because a block that is entered in its middle may begin before time zero.
     let clock = cpu.clock.wrapping_add_signed(op.link_cost.into());
     match env.code.get(op.link as usize..) {
         Some(target @ [first, ..]) if (clock as i64) < cpu.chain_limit as i64 => {
             cpu.clock = clock;
-            (first.run)(cpu, target, env);
+            (first.run, target)
         }
-        _ => leave_at_branch::<OWN>(cpu, ops, env),
+        _ => {
+            rarely();
+            (leave_at_branch::<OWN>, ops)
+        }
     }
 }
 
 #[cold]
+fn rarely() {}
+
 #[inline(never)]
 fn leave_at_branch<const OWN: u64>(cpu: &mut Cpu, ops: &[Op], env: &mut Env) {
     let op = &ops[0];
@@ -132,20 +161,21 @@ fn leave_at_branch<const OWN: u64>(cpu: &mut Cpu, ops: &[Op], env: &mut Env) {
 
 /// Goes on at CS:IP if that is decoded and there is time. The clock is exact.
 #[inline(always)]
-fn jump(cpu: &mut Cpu, _: &[Op], env: &mut Env) {
+fn jump<'a>(cpu: &mut Cpu, env: &Env<'a, '_>) -> Sequel<'a> {
     let index = env.cache.index_at(cpu.regs.cs_ip().linear());
-    if let Some(target @ [first, ..]) = env.code.get(index..)
-        && first.cs == cpu.regs.cs()
-        && cpu.clock < cpu.chain_limit
-    {
-        cpu.clock = cpu.clock.wrapping_sub(first.position.into());
-        (first.run)(cpu, target, env);
+    match env.code.get(index..) {
+        Some(target @ [first, ..]) if first.cs == cpu.regs.cs() && cpu.clock < cpu.chain_limit => {
+            cpu.clock = cpu.clock.wrapping_sub(first.position.into());
+            (first.run, target)
+        }
+        _ => END,
     }
 }
 
 /// The op that ends a block: a free branch to the next instruction.
 pub fn next_block(cpu: &mut Cpu, ops: &[Op], env: &mut Env) {
-    follow_link::<0>(cpu, ops, env);
+    let sequel = follow_link::<0>(cpu, ops, env);
+    go_on(cpu, sequel, env);
 }
 
 /// Stands where an op was retired, and returns to the run loop at its `next_ip`.
@@ -157,25 +187,25 @@ pub fn resume(cpu: &mut Cpu, ops: &[Op], _: &mut Env) {
 /// The handler of the instructions that have no fast form, and where the fast ones fall back.
 #[inline(never)]
 pub fn with_care(cpu: &mut Cpu, ops: &[Op], env: &mut Env) {
-    let [op, next, ..] = ops else { return };
-    let source = env.cache.source(env.index_of(ops));
+    let (op, source) = (&ops[0], env.cache.source(env.index_of(ops)));
     count_steps(cpu, op, 0);
     let flow = if env.observer.is_some() {
         execute_observed(cpu, op, source, env)
     } else {
         execute(cpu, op, source, env)
     };
-    if cpu.clock >= cpu.chain_limit || cpu.exit.is_some() || cpu.memory.has_changed_code() {
-        return;
-    }
-    match flow {
-        Onward::Next => {
+    let must_leave =
+        cpu.clock >= cpu.chain_limit || cpu.exit.is_some() || cpu.memory.has_changed_code();
+    let sequel = match (flow, ops) {
+        _ if must_leave => END,
+        (Onward::Next, [_, next, ..]) => {
             cpu.clock = cpu.clock.wrapping_sub(next.position.into());
-            (next.run)(cpu, &ops[1..], env);
+            (next.run, &ops[1..])
         }
-        Onward::Branch | Onward::Jump => jump(cpu, ops, env),
-        Onward::Leave => {}
-    }
+        (Onward::Branch | Onward::Jump, _) => jump(cpu, env),
+        _ => END,
+    };
+    go_on(cpu, sequel, env);
 }
 
 /// Runs an instruction on the careful path, and leaves IP and the clock exact.
