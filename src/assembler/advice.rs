@@ -1,7 +1,7 @@
 //! What to tell people about the mistakes that they make in every dialect.
 
 use crate::mistake::Mistake;
-use crate::source::SourceRange;
+use crate::source::{SourceRange, Sources};
 use crate::x86::Mnemonic;
 
 /// Comparing takes time that grows with the square of the length.
@@ -39,25 +39,44 @@ pub(crate) fn typographic_length(bytes: &[u8]) -> usize {
 pub(crate) fn stray_text(bytes: &[u8], range: SourceRange) -> Mistake {
     if bytes.starts_with(b"```") || bytes.starts_with(b"~~~") {
         return Mistake::error(range, "this is a Markdown fence, not assembly")
-            .with_fix("delete the line: it was copied along with the code");
+            .with_fix("delete the line: it was copied along with the code")
+            .mended_at(range.before(), "; ");
     }
     if bytes.starts_with(b"//") || bytes.starts_with(b"/*") || bytes.starts_with(b"#") {
         return Mistake::error(range, "this is not how a comment starts in assembly")
-            .with_fix("start the comment with `;`");
+            .with_fix("start the comment with `;`")
+            .mended_at(range.before(), "; ");
     }
     let decoded = || text::decode(&bytes[..bytes.len().min(1)]).chars().next();
     let first = first_character(bytes).or_else(decoded).unwrap_or(' ');
     let error = |what: &str| Mistake::error(range, format!("`{first}` {what}"));
+    let own = SourceRange { end: range.start + first.len_utf8() as u32, ..range };
     if CURLY_QUOTES.contains(&first) {
         error("is a smart quote, from a word processor or a web page")
             .with_fix("replace the curly quotes with plain ones: ' or \"")
     } else if DASHES.contains(&first) {
-        error("is a dash, not a minus sign").with_fix("type `-` instead")
+        error("is a dash, not a minus sign").with_fix("type `-` instead").mended_at(own, "-")
     } else if let Some((_, plain)) = WIDE_PUNCTUATION.iter().find(|(wide, _)| *wide == first) {
-        error(&format!("only looks like `{plain}`")).with_fix(format!("type `{plain}` instead"))
+        error(&format!("only looks like `{plain}`"))
+            .with_fix(format!("type `{plain}` instead"))
+            .mended_at(own, *plain)
     } else {
         error("has no meaning here").with_fix("delete it, or put `;` before a comment")
     }
+}
+
+/// Mends the curly quotes of a line all at once, since one alone would leave a string open.
+pub(crate) fn with_plain_quotes(mistake: Mistake, sources: &Sources) -> Mistake {
+    let (range, file) = (mistake.range, sources.file(mistake.range.file));
+    let rest = file.slice(range.start..file.bytes_of_line(file.line_at(range.start)).end);
+    let Some(rest) = str::from_utf8(rest).ok().filter(|rest| rest.starts_with(CURLY_QUOTES)) else {
+        return mistake;
+    };
+    let Some((last, quote)) = rest.rmatch_indices(CURLY_QUOTES).next() else { return mistake };
+    let quoted = &rest[..last + quote.len()];
+    // An apostrophe within double quotes becomes a plain one too.
+    let plain = quoted.replace(['“', '”', '„'], "\"").replace(CURLY_QUOTES, "'");
+    mistake.mended_at(SourceRange { end: range.start + quoted.len() as u32, ..range }, plain)
 }
 
 /// For a word that starts with a digit and is not a number.
@@ -66,12 +85,16 @@ pub(crate) fn bad_number(word: &str, range: SourceRange) -> Mistake {
     let with_zeros = word.replace(['o', 'O'], "0");
     let error = Mistake::error(range, format!("`{word}` is not a number"));
     if word.strip_suffix(['b', 'B']).is_some_and(|bits| bits.bytes().all(|b| b.is_ascii_digit())) {
-        error.with_fix(format!("a binary number has only 0 and 1; for hex, write `{word}h`"))
+        error
+            .with_fix(format!("a binary number has only 0 and 1; for hex, write `{word}h`"))
+            .mended_by(format!("{word}h"))
     } else if is_hex(word) {
         Mistake::error(range, format!("`{word}` needs an `h` to be a hex number"))
-            .with_fix(format!("write `{word}h`"))
+            .with_rewrite(format!("{word}h"))
     } else if with_zeros.strip_suffix(['h', 'H']).is_some_and(is_hex) && with_zeros != word {
-        error.with_fix(format!("it has the letter O for a zero: write `{with_zeros}`"))
+        error
+            .with_fix(format!("it has the letter O for a zero: write `{with_zeros}`"))
+            .mended_by(with_zeros)
     } else {
         error.with_fix("hex digits are 0 to 9 and A to F, and a name cannot start with a digit")
     }
@@ -83,6 +106,7 @@ pub(crate) fn hex_without_zero(name: &str, range: SourceRange) -> Option<Mistake
     digits.bytes().all(|digit| digit.is_ascii_hexdigit()).then(|| {
         Mistake::error(range, format!("`0{name}` needs its 0: `{name}` is read as a name"))
             .with_fix(format!("write `0{name}`, since a number starts with a digit"))
+            .mended_by(format!("0{name}"))
     })
 }
 
@@ -121,11 +145,18 @@ pub(crate) fn unknown_operation<'a>(
     others: impl IntoIterator<Item = &'a str>,
 ) -> Mistake {
     let candidates = Mnemonic::names().map(|name| -> &'a str { name }).chain(others);
-    let fix = match closest(word, candidates) {
-        Some(meant) => format!("did you mean `{meant}`?"),
-        None => "check its spelling; a label ends with `:`, and a comment starts with `;`".into(),
-    };
-    Mistake::error(range, format!("`{word}` is not an instruction")).with_fix(fix)
+    let otherwise = "check its spelling; a label ends with `:`, and a comment starts with `;`";
+    let mut mistake = Mistake::error(range, format!("`{word}` is not an instruction"))
+        .with_guess(closest(word, candidates), otherwise);
+    mistake.mends.iter_mut().for_each(|(_, meant)| *meant = in_case_of(word, meant));
+    mistake
+}
+
+/// A reserved word in capitals, if those are what its neighbour is written in.
+pub(crate) fn in_case_of(neighbour: &str, word: &str) -> String {
+    let is_upper =
+        neighbour.contains(char::is_uppercase) && !neighbour.contains(char::is_lowercase);
+    if is_upper { word.to_ascii_uppercase() } else { word.to_owned() }
 }
 
 /// A DOS screen shows each byte of a UTF-8 character as a character of its own.

@@ -34,6 +34,17 @@ pub struct Pinpoint {
     pub columns: Range<usize>,
     /// If the line calls a macro, the lines that lead from it to the fault.
     pub notes: Vec<Diagnostic>,
+    /// The ways to carry out the fix, where it is mechanical.
+    pub mends: Vec<Mend>,
+}
+
+/// Text to put in place of some characters of the diagnostic's file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mend {
+    pub line: u32,
+    pub columns: Range<usize>,
+    /// Further lines are to be indented like the first.
+    pub text: String,
 }
 
 impl Diagnostic {
@@ -60,12 +71,12 @@ impl Diagnostic {
     }
 
     pub(crate) fn with_columns(self, columns: Range<usize>) -> Self {
-        Self { pinpoint: Some(Box::new(Pinpoint { columns, notes: Vec::new() })), ..self }
+        Self { pinpoint: Some(Box::new(Pinpoint { columns, ..Pinpoint::default() })), ..self }
     }
 
-    pub(crate) fn with_notes(mut self, notes: Vec<Self>) -> Self {
+    pub(crate) fn with_details(mut self, notes: Vec<Self>, mends: Vec<Mend>) -> Self {
         if let Some(pinpoint) = &mut self.pinpoint {
-            pinpoint.notes = notes;
+            (pinpoint.notes, pinpoint.mends) = (notes, mends);
         }
         self
     }

@@ -4,8 +4,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use crate::editor::{Analysis, Position};
 use crate::{
-    Assembled, Dialect, Format, Limits, LinkFormat, Module, Options, SourceModel, Translation, link,
+    Assembled, Dialect, Format, Limits, LinkFormat, Module, Options, SourceFile, SourceModel,
+    Translation, link,
 };
 
 /// Small, so that a runaway source is soon refused.
@@ -29,6 +31,31 @@ pub fn masm_source(bytes: &[u8]) {
         ..Options::default()
     };
     exercise(crate::translate(&files(bytes), "main.asm".as_ref(), Format::Auto, &options));
+    ask_as_an_editor(&Analysis::new(&files(bytes), "main.asm".as_ref(), &options));
+}
+
+/// Every question, at the start, middle and end of some of the words.
+pub(crate) fn ask_as_an_editor(analysis: &Analysis) {
+    const MAX_WORDS: usize = 12;
+    analysis.problems().iter().for_each(|problem| assert_safe(&problem.message));
+    for SourceFile { path, .. } in analysis.files() {
+        _ = (analysis.outline(path), analysis.folds(path), analysis.line_bytes(path));
+        let colours = analysis.colours(path);
+        assert!(colours.is_sorted_by(|a, b| (a.line, a.column + a.length) <= (b.line, b.column)));
+        for word in colours.iter().step_by(colours.len() / MAX_WORDS + 1) {
+            for column in [0, word.length / 2, word.length].map(|part| word.column + part) {
+                let at = Position { line: word.line, column };
+                for article in analysis.hover(path, at).into_iter().flat_map(|it| it.articles) {
+                    let values = article.rows.iter().map(|(_, value)| value);
+                    let texts = article.code.iter().chain(&article.paragraphs).chain(values);
+                    texts.chain([&article.title]).for_each(|text| assert_safe(text));
+                }
+                analysis.completions(path, at).items.iter().for_each(|it| assert_safe(&it.label));
+                _ = (analysis.definition(path, at), analysis.references(path, at));
+                _ = analysis.rename(path, at, "other");
+            }
+        }
+    }
 }
 
 fn files(bytes: &[u8]) -> BTreeMap<PathBuf, Vec<u8>> {

@@ -7,6 +7,7 @@ mod assembly;
 mod atoms;
 mod diagnostic;
 mod dialect;
+pub mod editor;
 pub mod files;
 mod float;
 #[cfg(any(fuzzing, test))]
@@ -19,6 +20,7 @@ mod model;
 mod nasm;
 mod omf;
 mod quantity;
+pub mod reference;
 mod source;
 pub mod source_map;
 #[cfg(test)]
@@ -28,7 +30,7 @@ mod x86;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use diagnostic::{BuildError, Diagnostic, Pinpoint};
+pub use diagnostic::{BuildError, Diagnostic, Mend, Pinpoint};
 pub use dialect::Dialect;
 pub use files::Files;
 pub use limits::Limits;

@@ -7,9 +7,9 @@ use super::symbols::SymbolEntry;
 use crate::mistake::Mistake;
 use crate::model::{ListedSection, SourceModel, Symbol, SymbolKind};
 use crate::quantity::Anchor;
-use crate::source::SourceRange;
+use crate::source::{ExpansionId, SourceRange};
 use crate::source_map::Section;
-use crate::{Assembled, BuildError, Diagnostic, Translation};
+use crate::{Assembled, BuildError, Diagnostic, Mend, Translation, advice};
 
 /// Of a longer chain of macro calls, the innermost ones are shown.
 const MAX_NOTES: usize = 4;
@@ -81,7 +81,9 @@ impl Assembly<'_> {
     }
 
     /// Inside a macro it is at the calling line, with a note for each line on the way to the fault.
-    fn diagnostic(&self, Mistake { is_warning, range, message, fix }: Mistake) -> Diagnostic {
+    fn diagnostic(&self, mistake: Mistake) -> Diagnostic {
+        let Mistake { is_warning, range, message, fix, mends } =
+            advice::with_plain_quotes(mistake, &self.sources);
         let mut notes = Vec::new();
         let mut inner = range;
         for expansion in self.sources.calls(range).take(MAX_NOTES) {
@@ -90,7 +92,18 @@ impl Assembly<'_> {
             inner = expansion.call;
         }
         let diagnostic = Diagnostic { is_warning, fix, ..Diagnostic::error(message) };
-        self.locate(diagnostic, self.sources.outermost(range)).with_notes(notes)
+        let outermost = self.sources.outermost(range);
+        let mends = mends.into_iter().filter_map(|(at, text)| self.mend(outermost, at, text));
+        self.locate(diagnostic, outermost).with_details(notes, mends.collect())
+    }
+
+    /// A macro's body is left alone, since its other calls may be right.
+    fn mend(&self, blamed: SourceRange, at: SourceRange, text: String) -> Option<Mend> {
+        let file = self.sources.file(at.file);
+        let line = file.line_at(at.start);
+        let is_in_place = at.file == blamed.file && at.expansion == ExpansionId::NONE;
+        let columns = file.column_at(at.start)..file.column_at(at.end);
+        (is_in_place && line == file.line_at(at.end)).then_some(Mend { line, columns, text })
     }
 
     /// The default range stands for the whole of the main file.

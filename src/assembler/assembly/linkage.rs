@@ -80,6 +80,7 @@ impl Assembly<'_> {
     /// Offers a symbol to other modules, as `name`.
     pub fn export(&mut self, id: SymbolId, name: Atom, range: SourceRange) {
         self.mention(id, range);
+        self.records.exports.push(id);
         self.linkage.exports.push((id, name, Some(range)));
     }
 

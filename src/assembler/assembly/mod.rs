@@ -191,7 +191,16 @@ impl<'a> Assembly<'a> {
 
     pub fn include(&mut self, name: &str, at: SourceRange) -> Result<FileId, Mistake> {
         self.budget.work += budget::WORK_PER_FILE;
-        self.loader.source(name, at, &mut self.sources)
+        let file = self.loader.source(name, at, &mut self.sources)?;
+        self.records.includes.push((at, file));
+        Ok(file)
+    }
+
+    /// For a file that is part of lab86.
+    pub fn include_built_in(&mut self, name: &str, source: &[u8], at: SourceRange) -> FileId {
+        let file = self.sources.add_built_in(name, source);
+        self.records.includes.push((at, file));
+        file
     }
 
     pub fn include_binary(&mut self, name: &str, at: SourceRange) -> Result<Arc<[u8]>, Mistake> {

@@ -243,18 +243,24 @@ impl Assembly<'_> {
         let bindings = self.symbols.entries.iter().filter_map(|entry| entry.binding.as_ref());
         let names =
             bindings.filter_map(|binding| str::from_utf8(self.atoms.bytes(binding.name)).ok());
-        let fix = match advice::closest(&name, names) {
-            _ if is_nasm && self.find_section(key).is_some() => {
-                "a program with segments needs `..start:` at its first instruction".into()
-            }
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None if is_nasm => {
-                "check its spelling and letter case; a name from another module needs `extern`"
-                    .into()
-            }
-            None => "check its spelling; a name from another module needs `extrn`".to_owned(),
+        let mistake = Mistake::error(range, format!("`{name}` is not defined"));
+        if is_nasm && self.find_section(key).is_some() {
+            return mistake
+                .with_fix("a program with segments needs `..start:` at its first instruction");
+        }
+        let otherwise = if is_nasm {
+            "check its spelling and letter case; a name from another module needs `extern`"
+        } else {
+            "check its spelling; a name from another module needs `extrn`"
         };
-        Mistake::error(range, format!("`{name}` is not defined")).with_fix(fix)
+        let mut mistake = mistake.with_guess(advice::closest(&name, names), otherwise);
+        // A local label is written without its scope.
+        let scope = name.strip_suffix(&self.sources.text(range)).unwrap_or_default();
+        for (_, meant) in &mut mistake.mends {
+            let local = meant.strip_prefix(scope).filter(|rest| rest.starts_with('.'));
+            *meant = local.unwrap_or(meant).to_owned();
+        }
+        mistake
     }
 }
 

@@ -6,6 +6,7 @@
 use super::expression::is_segment_register;
 use super::text::{Keyword, Passage, Scanner, TokenShape};
 use super::translator::{Attempt, Translator, expect_name, expected, refusal};
+use crate::SourceRange;
 
 impl Translator<'_, '_> {
     pub(crate) fn line(&mut self, mut passage: Passage) -> Attempt {
@@ -219,7 +220,15 @@ impl Translator<'_, '_> {
             TokenShape::Sign(_) => "remove it, or put `;` before it if it is a comment".into(),
             _ => "put a comma before it, or `;` if it is a comment".into(),
         };
-        Err(refusal(line.range_of_rest(), message, fix))
+        let (range, is_sign) =
+            (line.range_of_rest(), matches!(line.token.kind, TokenShape::Sign(_)));
+        let mut refusal = refusal(range, message, fix);
+        let file = self.asm.sources.file(range.file);
+        let end = file.slice(0..range.start).trim_ascii_end().len() as u32;
+        if !is_sign {
+            refusal = refusal.mended_at(SourceRange { start: end, end, ..range }, ",");
+        }
+        Err(refusal.mended_at(range.before(), "; "))
     }
 }
 

@@ -31,6 +31,15 @@ pub(crate) enum Setback {
 
 pub(crate) type Attempt<T = ()> = Result<T, Setback>;
 
+impl Setback {
+    pub fn mended_at(self, range: SourceRange, text: impl Into<String>) -> Self {
+        match self {
+            Self::Mistake(mistake) => mistake.mended_at(range, text).into(),
+            other => other,
+        }
+    }
+}
+
 impl From<Mistake> for Setback {
     fn from(mistake: Mistake) -> Self {
         Self::Mistake(Box::new(mistake))
@@ -262,6 +271,7 @@ pub(crate) fn unclosed_string(string: &Scanner) -> Mistake {
     let quote = char::from(string.bytes()[0]);
     Mistake::error(string.range(), "this string is never closed")
         .with_fix(format!("end it with {quote}; a quote inside it is written twice"))
+        .mended_at(string.range().after(), quote)
 }
 
 pub(crate) fn expect_sign(line: &mut Scanner, sign: u8) -> Attempt {

@@ -19,7 +19,11 @@ impl Translator<'_, '_> {
                 return refusal(range, message, "start it with a letter or `_`");
             }
             _ if first.rest().starts_with(b"//") || first.rest().starts_with(b"/*") => {
-                return refusal(self.at, "this is not how a comment starts", "start it with `;`");
+                let mistake = Mistake::error(self.at, "this is not how a comment starts");
+                return mistake
+                    .with_fix("start it with `;`")
+                    .mended_at(range.before(), "; ")
+                    .into();
             }
             _ => {
                 return expected(
@@ -41,33 +45,36 @@ impl Translator<'_, '_> {
         if self.glossary.macros.contains_key(&key) {
             return refusal(range, message, "move the macro's definition above its first use");
         }
-        match self.likely_meaning(&first) {
-            Some(fix) => refusal(range, message, fix),
-            None => self.unknown_operation(&first).into(),
-        }
+        let meant = self.likely_meaning(&first, Mistake::error(range, message));
+        meant.unwrap_or_else(|| self.unknown_operation(&first)).into()
     }
 
     /// A fix for an unknown first word, where the rest of the line shows what was meant.
-    fn likely_meaning(&mut self, first: &Scanner) -> Option<String> {
+    fn likely_meaning(&mut self, first: &Scanner, mistake: Mistake) -> Option<Mistake> {
         let (name, second) = (first.text(), first.peek());
         if second.is_at_end() && self.nature_of(first).is_some_and(|nature| nature.is_code()) {
-            return Some(format!("to run it, write `call {name}`"));
+            let fix = format!("to run it, write `call {name}`");
+            return Some(mistake.with_fix(fix).mended_by(format!("call {name}")));
         }
         let is_misspelt =
             advice::closest(&name, Mnemonic::names().chain(Keyword::COMMON)).is_some();
         if self.is_instruction(&second) && !second.peek().is(b',')
             || second.is_at_end() && !is_misspelt
         {
-            return Some(format!("a label ends with a colon: `{name}:`"));
+            let fix = format!("a label ends with a colon: `{name}:`");
+            return Some(mistake.with_fix(fix).mended_by(format!("{name}:")));
         }
         if second.tokens().any(|word| word.keyword() == Some(Keyword::Dup)) && !second.is_name()
-            || second.token.kind == TokenShape::Quoted && !is_misspelt
+            || second.token.kind == TokenShape::Quoted
+                && advice::closest(&name, Keyword::COMMON).is_none()
         {
-            return Some(format!("a variable needs its size: `{name} db ...`"));
+            let fix = format!("a variable needs its size: `{name} db ...`");
+            return Some(mistake.with_fix(fix).mended_by(format!("{name} db")));
         }
         let is_operand = !second.is_name() || second.register().is_some() || second.peek().is(b',');
         let directive = advice::closest(&second.text(), Keyword::COMMON).filter(|_| !is_operand)?;
-        Some(format!("did you mean `{name} {directive}`?"))
+        let mistake = mistake.with_fix(format!("did you mean `{name} {directive}`?"));
+        Some(mistake.mended_at(second.range(), advice::in_case_of(&second.text(), directive)))
     }
 
     /// The mistake of a line that starts with no instruction, directive or macro.

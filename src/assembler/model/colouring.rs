@@ -33,6 +33,11 @@ impl SourceModel {
             .get_or_init(|| (self.syntax.classify)(&self.sources.file(file).bytes))
     }
 
+    /// The tokens of some other text, in this source's dialect.
+    pub(crate) fn classify(&self, text: &[u8]) -> Vec<ClassifiedToken> {
+        (self.syntax.classify)(text)
+    }
+
     /// The text of each token of this class that lies in a range.
     pub(super) fn words_in(
         &self,

@@ -2,8 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{SourceModel, StatementRecord, Symbol, SymbolKind};
-use crate::Content;
+use super::{SourceModel, StatementView, Symbol, SymbolKind};
 use crate::source::FileId;
 
 const BYTES_PER_ROW: usize = 8;
@@ -25,8 +24,7 @@ impl SourceModel {
     pub fn listing(&self) -> String {
         let shown = vec![0; self.files().len()];
         let mut lister = Lister { model: self, text: String::new(), file: None, shown };
-        let has_bytes = |statement: &&StatementRecord| statement.length > 0;
-        self.records.statements.iter().filter(has_bytes).for_each(|own| lister.statement(own));
+        self.statements().filter(|own| own.length() > 0).for_each(|own| lister.statement(&own));
         if let Some(main) = self.files().first() {
             lister.show_lines_before(FileId::MAIN, main.line_at(u32::MAX) + 1);
         }
@@ -57,37 +55,30 @@ impl Lister<'_> {
         self.shown[id.index()] = self.shown[id.index()].max(line);
     }
 
-    fn statement(&mut self, statement: &StatementRecord) {
+    fn statement(&mut self, statement: &StatementView) {
         let sources = &self.model.sources;
-        let outermost = sources.outermost(statement.range);
+        let outermost = statement.written_at();
         let line = sources.line_of(outermost);
         let is_new = self.shown[outermost.file.index()] < line;
         self.show_lines_before(outermost.file, line);
         let source = sources.file(outermost.file).line(line).unwrap_or_default();
-        if outermost == statement.range {
+        if outermost == statement.range() {
             return self.bytes(statement, Some(line), source);
         }
         if is_new {
             self.row(Some(line), None, "", source);
         }
-        let in_macro = sources.file(statement.range.file).line(sources.line_of(statement.range));
+        let in_macro =
+            sources.file(statement.range().file).line(sources.line_of(statement.range()));
         self.bytes(statement, None, &format!("+ {}", in_macro.unwrap_or_default().trim_start()));
     }
 
-    fn bytes(&mut self, statement: &StatementRecord, line: Option<u32>, source: &str) {
-        let section = statement.section.map(|id| &self.model.sections[usize::from(id.0)]);
-        let address = section.map_or(0, |own| own.address).wrapping_add(statement.start.into());
-        let stored = section.and_then(|section| {
-            section.bytes.get(statement.start as usize..)?.get(..statement.length as usize)
-        });
-        let Some(bytes) = stored.filter(|_| statement.content != Content::Reserved) else {
-            return self.row(
-                line,
-                Some(address),
-                &format!("({} reserved)", statement.length),
-                source,
-            );
-        };
+    fn bytes(&mut self, statement: &StatementView, line: Option<u32>, source: &str) {
+        let (address, bytes) = (statement.address(), statement.bytes());
+        if bytes.is_empty() {
+            let reserved = format!("({} reserved)", statement.length());
+            return self.row(line, Some(address), &reserved, source);
+        }
         for (index, row) in bytes.chunks(BYTES_PER_ROW).take(MAX_ROWS_OF_BYTES).enumerate() {
             let hex: Vec<_> = row.iter().map(|byte| format!("{byte:02X}")).collect();
             let (line, source) = if index == 0 { (line, source) } else { (None, "") };
@@ -107,7 +98,7 @@ impl Lister<'_> {
         symbols.sort_by_key(|symbol| &symbol.name);
         self.text += "\n; symbols\n";
         for symbol in symbols {
-            let section = symbol.section.map(|id| &self.model.sections[usize::from(id.0)]);
+            let section = symbol.section.map(|id| self.model.section(id));
             let value =
                 symbol.value.unwrap_or(0).wrapping_add(section.map_or(0, |own| own.address));
             let kind = format!("{:?}", symbol.kind).to_lowercase();

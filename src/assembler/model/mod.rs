@@ -11,6 +11,7 @@ use std::sync::OnceLock;
 
 use crate::Dialect;
 use crate::atoms::Atoms;
+use crate::quantity::SectionId;
 use crate::source::{FileId, SourceFile, SourceRange, Sources};
 pub use colouring::{ClassifiedToken, TokenClass};
 pub(crate) use statement::{Mention, OperandRecord, Records, StatementRecord};
@@ -74,6 +75,10 @@ impl SourceModel {
         self.sources.files()
     }
 
+    pub(crate) fn file_ids(&self) -> impl Iterator<Item = FileId> + use<> {
+        self.sources.ids()
+    }
+
     pub fn find_file(&self, path: &std::path::Path) -> Option<FileId> {
         self.sources.ids().find(|&id| self.sources.file(id).path == path)
     }
@@ -94,9 +99,38 @@ impl SourceModel {
 
     /// Each place that names the symbol, other than its definition.
     pub fn uses(&self, symbol: SymbolId) -> impl Iterator<Item = SourceRange> {
-        self.records.mentions.iter().filter_map(move |mention| match *mention {
-            Mention::Symbol { id, range, .. } if id == symbol => Some(range),
+        self.all_uses().filter(move |&(id, _)| id == symbol).map(|(_, range)| range)
+    }
+
+    pub(crate) fn all_uses(&self) -> impl Iterator<Item = (SymbolId, SourceRange)> {
+        self.records.mentions.iter().filter_map(|mention| match *mention {
+            Mention::Symbol { id, range, .. } => Some((id, range)),
             _ => None,
         })
+    }
+
+    pub(crate) fn exports(&self) -> impl Iterator<Item = SymbolId> {
+        self.records.exports.iter().copied()
+    }
+
+    /// The file whose name, in an include, holds a byte.
+    pub(crate) fn included_at(&self, file: FileId, offset: u32) -> Option<FileId> {
+        let holds = |at: &SourceRange| at.file == file && (at.start..=at.end).contains(&offset);
+        self.records.includes.iter().find(|(at, _)| holds(at)).map(|&(_, included)| included)
+    }
+
+    fn section(&self, id: SectionId) -> &ListedSection {
+        &self.sections[usize::from(id.0)]
+    }
+
+    /// The name of a symbol's section, and its address as the listing has it.
+    pub(crate) fn address_of(&self, symbol: &Symbol) -> Option<(&str, i64)> {
+        let section = self.section(symbol.section?);
+        Some((&section.name, section.address.wrapping_add(symbol.value?)))
+    }
+
+    /// The start of a range's text, safe to show.
+    pub(crate) fn quote(&self, range: SourceRange) -> String {
+        self.sources.quote(range)
     }
 }

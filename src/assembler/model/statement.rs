@@ -6,7 +6,7 @@ use super::{SourceModel, Symbol, SymbolId, TokenClass};
 use crate::Content;
 use crate::atoms::Atom;
 use crate::quantity::SectionId;
-use crate::source::SourceRange;
+use crate::source::{FileId, SourceRange};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spelling {
@@ -54,6 +54,10 @@ pub(crate) struct Records {
     pub statements: Vec<StatementRecord>,
     pub operands: Vec<OperandRecord>,
     pub mentions: Vec<Mention>,
+    /// Each file that is included, and where it is named.
+    pub includes: Vec<(SourceRange, FileId)>,
+    /// The symbols that the source asks to share with other modules.
+    pub exports: Vec<SymbolId>,
     /// How many mentions come before the operand that is being read.
     pub claimed_mentions: u32,
     /// Whether the last statement may still get bytes.
@@ -65,6 +69,8 @@ impl Records {
         self.statements.clear();
         self.operands.clear();
         self.mentions.clear();
+        self.includes.clear();
+        self.exports.clear();
         (self.claimed_mentions, self.is_open) = (0, false);
     }
 
@@ -96,6 +102,35 @@ impl<'a> StatementView<'a> {
 
     pub fn range(&self) -> SourceRange {
         self.record().range
+    }
+
+    /// Its own range or, in a macro, that of the call.
+    pub fn written_at(&self) -> SourceRange {
+        self.model.sources.outermost(self.range())
+    }
+
+    /// In a module, it counts from that module's part of the segment.
+    pub fn address(&self) -> i64 {
+        let section = self.record().section.map(|id| self.model.section(id));
+        section.map_or(0, |own| own.address).wrapping_add(self.record().start.into())
+    }
+
+    pub fn length(&self) -> u32 {
+        self.record().length
+    }
+
+    /// Before linking. Reserved space has none.
+    pub fn bytes(&self) -> &'a [u8] {
+        let StatementRecord { section, start, length, content, .. } = *self.record();
+        let section =
+            section.filter(|_| content != Content::Reserved).map(|id| self.model.section(id));
+        let stored =
+            section.and_then(|own| own.bytes.get(start as usize..)?.get(..length as usize));
+        stored.unwrap_or_default()
+    }
+
+    pub fn holds_address(&self) -> bool {
+        self.record().holds_address
     }
 
     pub fn content(&self) -> Content {

@@ -136,7 +136,8 @@ impl Nasm<'_, '_> {
                 advice::stray_text(self.bytes(token), token.range)
             }
             Lexeme::OpenString => error("this string has no closing quote")
-                .with_fix(format!("end it with {} on the same line", &shown[..1])),
+                .with_fix(format!("end it with {} on the same line", &shown[..1]))
+                .mended_at(token.range.after(), &shown[..1]),
             Lexeme::Parameter | Lexeme::MacroLocal | Lexeme::MacroName => {
                 error(&format!("`{shown}` has a meaning only inside a macro"))
                     .with_fix("for a remainder, leave a space after `%`")

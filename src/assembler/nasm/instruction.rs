@@ -159,7 +159,8 @@ impl Nasm<'_, '_> {
                 )
                 .with_fix(format!(
                     "for the memory there, write `[{written}]`; for the sum, use `lea` or `add`"
-                )))
+                ))
+                .mended_by(format!("[{}]", self.asm.sources.text(range))))
             }
             (_, true) => {
                 qualifiers.size = self.qualifiers(cursor).size.or(qualifiers.size);

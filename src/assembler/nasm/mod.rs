@@ -36,6 +36,7 @@ use crate::source::{FileId, SourceRange};
 use crate::x86::TypedOperand;
 use crate::{Dialect, Files, Format, Options, Translation};
 use lexicon::Lexicon;
+pub(crate) use literal::integer;
 use names::Names;
 use preprocessor::Preprocessor;
 use sections::SectionState;

@@ -187,12 +187,15 @@ impl Nasm<'_, '_> {
         for (id, word) in std::mem::take(&mut self.names.lone_words) {
             if !self.asm.is_used(id) && self.asm.has_room_for_warnings() {
                 let shown = self.shown(&word);
-                let fix = match crate::advice::closest(&shown, Mnemonic::names()) {
+                let meant = crate::advice::closest(&shown, Mnemonic::names());
+                let fix = match meant {
                     Some(meant) => format!("did you mean `{meant}`? If it is a label, add a colon"),
                     None => "add a colon if this is a label, or correct the instruction".into(),
                 };
                 let message = format!("`{shown}` is not an instruction, so it is taken as a label");
-                self.asm.report(Mistake::warning(word.range, message).with_fix(fix));
+                let warning = Mistake::warning(word.range, message).with_fix(fix);
+                let warning = meant.into_iter().fold(warning, Mistake::mended_by);
+                self.asm.report(warning.mended_at(word.range.after(), ":"));
             }
         }
     }

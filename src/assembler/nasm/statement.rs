@@ -187,9 +187,11 @@ impl Nasm<'_, '_> {
                 self.unexpected(cursor, "an instruction")
             }
             [second, ..] if second.is(Sign::Equal) => {
-                Mistake::error(second.range, "NASM does not define names with `=`").with_fix(
-                    format!("write `{shown} equ …`, or `%assign {shown} …` for one that changes"),
-                )
+                Mistake::error(second.range, "NASM does not define names with `=`")
+                    .with_fix(format!(
+                        "write `{shown} equ …`, or `%assign {shown} …` for one that changes"
+                    ))
+                    .mended_at(first.range.to(second.range), format!("{shown} equ"))
             }
             [second, third, ..]
                 if matches!(self.meaning(Some(second)), Some(Meaning::Name))

@@ -53,6 +53,10 @@ impl SourceFile {
         self.characters_in(self.bytes_of_line(self.line_at(offset)).start..offset)
     }
 
+    pub(crate) fn slice(&self, range: Range<u32>) -> &[u8] {
+        self.bytes.get(range.start as usize..range.end as usize).unwrap_or_default()
+    }
+
     pub(crate) fn characters_in(&self, range: Range<u32>) -> usize {
         let range = range.start as usize..range.end as usize;
         let is_utf8 = self.text.len() == self.bytes.len();

@@ -53,6 +53,15 @@ impl SourceRange {
         if is_same_text { Self { end: self.end.max(last.end), ..self } } else { self }
     }
 
+    /// The empty range just before it.
+    pub(crate) fn before(self) -> Self {
+        Self { end: self.start, ..self }
+    }
+
+    pub(crate) fn after(self) -> Self {
+        Self { start: self.end, ..self }
+    }
+
     pub(crate) fn within(self, expansion: ExpansionId) -> Self {
         Self { expansion, ..self }
     }
@@ -114,6 +123,11 @@ impl Sources {
         let bytes = &self.file(range.file).bytes;
         let bytes = bytes.get(start..end.min(start + 8 * MAX_QUOTED_CHARS)).unwrap_or_default();
         text::printable(&text::decode(bytes), MAX_QUOTED_CHARS)
+    }
+
+    /// All of a range's text, for a mend.
+    pub fn text(&self, range: SourceRange) -> String {
+        text::decode(self.file(range.file).slice(range.start..range.end))
     }
 
     pub fn expand(&mut self, name: Atom, call: SourceRange) -> ExpansionId {

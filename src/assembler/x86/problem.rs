@@ -3,7 +3,7 @@
 use super::{Instruction, OperandKind, Processor, TypedOperand};
 use crate::Dialect;
 use crate::mistake::Mistake;
-use crate::source::Sources;
+use crate::source::{SourceRange, Sources};
 
 /// How the message of [`Problem::NoSize`] ends.
 pub(crate) const NO_SIZE: &str = "has no size";
@@ -57,7 +57,8 @@ impl Problem {
             | Self::BadAddress(index) => instruction.operands.get(index).map(|own| own.range),
             _ => None,
         };
-        Mistake::error(range.unwrap_or(instruction.range), message).with_fix(fix)
+        let mistake = Mistake::error(range.unwrap_or(instruction.range), message).with_fix(fix);
+        Mistake { mends: wording.mends(self), ..mistake }
     }
 }
 
@@ -107,6 +108,46 @@ impl Wording<'_> {
             Problem::TwoOverrides => {
                 ("this instruction has two segment overrides".into(), "keep one of them".into())
             }
+        }
+    }
+
+    /// The edits that the fix spells out.
+    fn mends(&self, problem: Problem) -> Vec<(SourceRange, String)> {
+        let Instruction { mnemonic, operands, range, .. } = *self.instruction;
+        let written = |index: usize| self.sources.text(operands[index].range);
+        let sized = |size, index: usize| {
+            (operands[index].range, format!("{} {}", self.cast(size), written(index)))
+        };
+        let through = |register: &str| {
+            let (name, first, second) = (mnemonic.name(), written(0), written(1));
+            let text = format!("mov {register}, {second}\n{name} {first}, {register}");
+            // A macro's parameter or a label would be lost with the statement's text.
+            let whole = self.sources.text(range).to_ascii_lowercase();
+            let is_plain = whole.split_whitespace().next() == Some(name);
+            Vec::from_iter(is_plain.then(|| (range.before().to(operands[1].range), text)))
+        };
+        match (problem, operands.len()) {
+            (Problem::NoSize(index), _) => {
+                self.likely_sizes().iter().map(|&size| sized(size, index)).collect()
+            }
+            (Problem::ImmediateToSegment | Problem::SegmentToSegment, 2) => through("ax"),
+            (Problem::MemoryToMemory, 2) => match (self.size(0), self.size(1)) {
+                (Some(1), Some(1) | None) | (None, Some(1)) => through("al"),
+                (Some(2), Some(2) | None) | (None, Some(2)) => through("ax"),
+                _ => Vec::new(),
+            },
+            (Problem::ConstantFirst, _) if self.is_address_first() => {
+                vec![(operands[0].range, format!("[{}]", written(0)))]
+            }
+            (Problem::SizeMismatch, 2) if self.dialect != Dialect::Nasm => {
+                let is_uncast = |&index: &usize| {
+                    matches!(operands[index].kind, OperandKind::Memory(_))
+                        && !written(index).to_ascii_lowercase().contains("ptr")
+                };
+                let index = (0..2).find(is_uncast);
+                Vec::from_iter(index.and_then(|index| Some(sized(self.size(1 - index)?, index))))
+            }
+            _ => Vec::new(),
         }
     }
 
@@ -184,10 +225,14 @@ impl Wording<'_> {
         )
     }
 
+    fn is_address_first(&self) -> bool {
+        self.dialect == Dialect::Nasm
+            && matches!(self.instruction.operands[0].kind, OperandKind::Immediate(value) if value.anchor().is_some())
+    }
+
     fn constant_first(&self) -> (String, String) {
         let (name, first) = (self.instruction.mnemonic.name(), self.quote(0));
-        let is_address = matches!(self.instruction.operands[0].kind, OperandKind::Immediate(value) if value.anchor().is_some());
-        if is_address && self.dialect == Dialect::Nasm {
+        if self.is_address_first() {
             let message =
                 format!("`{first}` is an address, and `{name}` needs a register or memory here");
             return (message, format!("for what is stored there, write `[{first}]`"));
@@ -229,6 +274,10 @@ impl Wording<'_> {
     }
 
     fn with_size(&self, size: u8, index: usize) -> String {
+        format!("{} {}", self.cast(size), self.quote(index))
+    }
+
+    fn cast(&self, size: u8) -> String {
         let keyword = match size {
             1 => "byte",
             2 => "word",
@@ -236,16 +285,20 @@ impl Wording<'_> {
             _ => "qword",
         };
         let ptr = if self.dialect == Dialect::Nasm { "" } else { " ptr" };
-        format!("{keyword}{ptr} {}", self.quote(index))
+        format!("{keyword}{ptr}")
     }
 
-    fn no_size(&self, index: usize) -> (String, String) {
-        let sizes: &[u8] = match self.instruction.mnemonic.name() {
+    fn likely_sizes(&self) -> &'static [u8] {
+        match self.instruction.mnemonic.name() {
             "push" | "pop" => &[2],
             name if name.starts_with("fi") => &[2, 4],
             name if name.starts_with('f') => &[4, 8],
             _ => &[1, 2],
-        };
+        }
+    }
+
+    fn no_size(&self, index: usize) -> (String, String) {
+        let sizes = self.likely_sizes();
         let ways: Vec<_> =
             sizes.iter().map(|&size| format!("`{}`", self.with_size(size, index))).collect();
         (format!("`{}` {NO_SIZE}", self.quote(index)), format!("write {}", ways.join(" or ")))

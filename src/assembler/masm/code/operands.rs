@@ -3,6 +3,7 @@
 use crate::masm::expression::{Reading, Role};
 use crate::masm::text::{Keyword, Passage, Prefix, Scanner};
 use crate::masm::translator::{Attempt, Translator, refusal};
+use crate::mistake::Mistake;
 use crate::quantity::Quantity;
 use crate::x86::{
     Distance, MemoryOperand, Mnemonic, OperandKind, Problem, RegisterName, TypedOperand,
@@ -108,7 +109,8 @@ impl Translator<'_, '_> {
             let written = self.asm.sources.quote(range);
             let fix =
                 format!("for what is stored at that address write `[{written}]`; else use `add`");
-            return Err(refusal(range, "a register can be a part of a sum only in brackets", fix));
+            let refusal = refusal(range, "a register can be a part of a sum only in brackets", fix);
+            return Err(refusal.mended_at(range, format!("[{}]", self.asm.sources.text(range))));
         }
         let is_label =
             nature.is_code() && !nature.is_bracketed && nature.segment_register.is_none();
@@ -147,7 +149,8 @@ impl Translator<'_, '_> {
         let (written, title) = (self.asm.sources.quote(range), self.dialect.title());
         let message = format!("in {title}, `{written}` is the constant {value}, and not memory");
         let fix = format!("for memory write `ds:{written}`, or build with `--dialect emu8086`");
-        self.warn(range, message, fix);
+        let warning = Mistake::warning(range, message).with_fix(fix);
+        self.asm.report(warning.mended_at(range.before(), "ds:"));
     }
 
     fn branch_target(&mut self, operand: &WrittenOperand) -> Attempt<TypedOperand> {

@@ -9,6 +9,7 @@ use crate::atoms::{Atom, FastMap};
 use crate::masm::expression::{MasmType, Nature, Reading, Role, TypeClass};
 use crate::masm::text::{Passage, Scanner, TokenShape};
 use crate::masm::translator::{Attempt, Setback, Translator, expect_sign, expected, refusal};
+use crate::mistake::Mistake;
 use crate::quantity::{Quantity, SectionId};
 use crate::{DataType, Member, SymbolId, SymbolKind, advice};
 
@@ -263,10 +264,10 @@ impl Translator<'_, '_> {
         }
         let description = self.glossary.aggregates.get(&structure).map(|own| &own.description);
         let fields = description.iter().flat_map(|own| &own.fields).map(|field| &field.name);
-        let fix = advice::closest(&name.text(), fields)
-            .map_or("check its spelling".into(), |meant| format!("did you mean `{meant}`?"));
+        let meant = advice::closest(&name.text(), fields).map(String::as_str);
         let owner = description.and_then(|own| own.name.as_deref()).unwrap_or("this structure");
-        refusal(name.range(), format!("`{owner}` has no field `{}`", name.text()), fix)
+        let message = format!("`{owner}` has no field `{}`", name.text());
+        Mistake::error(name.range(), message).with_guess(meant, "check its spelling").into()
     }
 
     /// `<...>` or `{...}`: a structure or record, with the defaults for the values left out.

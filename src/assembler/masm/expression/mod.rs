@@ -11,6 +11,8 @@ pub(crate) use types::{MasmType, TypeClass};
 
 use super::text::{Infix, Keyword, Passage, Prefix, Scanner, TokenShape};
 use super::translator::{Attempt, Setback, Translator, expected, refusal};
+use crate::advice;
+use crate::mistake::Mistake;
 use crate::quantity::Quantity;
 use crate::quantity::SectionId;
 use crate::x86::RegisterName;
@@ -288,7 +290,8 @@ impl Translator<'_, '_> {
         }
         if self.is_masm() {
             let message = format!("`{}` needs `ptr` after it", start.text());
-            return Err(refusal(start.range(), message, format!("write `{} ptr`", start.text())));
+            let cast = format!("{} {}", start.text(), advice::in_case_of(&start.text(), "ptr"));
+            return Err(Mistake::error(start.range(), message).with_rewrite(cast).into());
         }
         Ok(left.nature.kind)
     }

@@ -3,7 +3,8 @@
 use super::{Level, MasmType, Nature, Reading, Role, TypeClass, integer, operators};
 use crate::advice;
 use crate::masm::text::{Infix, Keyword, Scanner, TokenShape};
-use crate::masm::translator::{Attempt, Translator, expect_sign, expected, refusal};
+use crate::masm::translator::{Attempt, Setback, Translator, expect_sign, expected, refusal};
+use crate::mistake::Mistake;
 use crate::quantity::Quantity;
 use crate::quantity::Term;
 use crate::x86::{Processor, RegisterClass, RegisterName};
@@ -151,7 +152,8 @@ impl Translator<'_, '_> {
         let value = value.ok_or_else(|| match start.bytes() {
             [b'0', b'x' | b'X', digits @ ..] if !self.is_emu8086() => {
                 let message = format!("{} has no `0x` numbers", self.dialect.title());
-                refusal(start.range(), message, format!("write `0{}h`", ::text::decode(digits)))
+                let number = format!("0{}h", ::text::decode(digits));
+                Setback::from(Mistake::error(start.range(), message).with_rewrite(number))
             }
             _ => advice::bad_number(&line.text_since(&start), line.range_since(&start)).into(),
         })?;

@@ -74,8 +74,9 @@ impl Translator<'_, '_> {
                     .any(|own| word.is_word(own))
             {
                 let meant = advice::closest(&word.text(), MemoryModel::NAMES.map(|(name, _)| name));
-                let fix = format!("did you mean `{}`?", meant.unwrap_or("small"));
-                return Err(expected(&word, "a memory model", fix));
+                let meant = meant.unwrap_or("small");
+                let fix = format!("did you mean `{meant}`?");
+                return Err(expected(&word, "a memory model", fix).mended_at(word.range(), meant));
             }
         }
         model.ok_or_else(|| expected(&start, "a memory model", "most programs are `small`"))

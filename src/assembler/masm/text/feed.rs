@@ -198,7 +198,7 @@ impl Translator<'_, '_> {
         let (name, range) = file_name(line)?;
         let file = match (self.asm.include(&name, range), emu8086::built_in_library(&name)) {
             (Ok(file), _) => file,
-            (Err(_), Some((name, source))) => self.asm.sources.add_built_in(name, source),
+            (Err(_), Some((name, source))) => self.asm.include_built_in(name, source, range),
             (Err(mistake), None) => {
                 self.lacks_include = true;
                 return Err(mistake.into());

@@ -223,6 +223,7 @@ fn scan(line: &[u8], mut start: usize) -> MasmToken {
     let rest = &line[start..];
     let follows_operand =
         line[..start].last().is_some_and(|&last| matches!(last, b']' | b')') || is_name_byte(last));
+    let name = name_length(rest);
     let (kind, length) = match rest {
         [] | [b';', ..] => (TokenShape::End, 0),
         [b'0'..=b'9', ..] => number(rest),
@@ -230,7 +231,7 @@ fn scan(line: &[u8], mut start: usize) -> MasmToken {
         [b'.', after @ ..] if !follows_operand && name_length(after) > 0 => {
             (TokenShape::Name, 1 + name_length(after))
         }
-        _ if name_length(rest) > 0 => (TokenShape::Name, name_length(rest)),
+        _ if name > 0 => (TokenShape::Name, name),
         [sign, ..] if sign.is_ascii_punctuation() && *sign != b'`' => (TokenShape::Sign(*sign), 1),
         [_, after @ ..] => {
             let continuation = after.iter().take_while(|&&byte| byte & 0xC0 == 0x80).take(3);

@@ -168,9 +168,8 @@ impl Nasm<'_, '_> {
             return if is_line_mark { Ok(()) } else { Err(advice::stray_text(b"#", first.range)) };
         }
         let shown = self.shown(&first);
-        let fix = advice::closest(&shown, USUAL)
-            .map_or("check its spelling".into(), |meant| format!("did you mean `{meant}`?"));
-        Err(Mistake::error(first.range, format!("`{shown}` is not a directive")).with_fix(fix))
+        let mistake = Mistake::error(first.range, format!("`{shown}` is not a directive"));
+        Err(mistake.with_guess(advice::closest(&shown, USUAL), "check its spelling"))
     }
 }
 
