@@ -31,7 +31,11 @@ impl Pacer {
     }
 
     pub fn change_speed(&mut self, doublings: i32) {
-        self.doublings = (self.doublings + doublings).clamp(-MAX_DOUBLINGS, MAX_DOUBLINGS);
+        self.set_speed(self.doublings + doublings);
+    }
+
+    pub fn set_speed(&mut self, doublings: i32) {
+        self.doublings = doublings.clamp(-MAX_DOUBLINGS, MAX_DOUBLINGS);
     }
 
     /// The emulated time to run to at `now`, for a machine that has `reached` this far.

@@ -7,7 +7,6 @@ use anyhow::{Context, Result, bail, ensure};
 use super::Debugger;
 use super::breakpoints::{Breakpoint, Trigger, WatchedAccess};
 use super::expression::Expression;
-use super::history::Change;
 use super::motion::{Direction, Goal, Stride};
 use crate::bench::{self, Setting};
 use machine::keys::Script;
@@ -48,7 +47,7 @@ impl Debugger {
             }
             "keys" => {
                 ensure!(!rest.is_empty(), "write `keys TEXT`, as in `keys abc<Enter>`");
-                self.change(Change::Keys(Script::parse(rest)?));
+                self.type_keys(Script::parse(rest)?);
                 Ok("the keys are typed as the program runs on".into())
             }
             "device" | "devices" => {

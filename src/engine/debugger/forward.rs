@@ -6,16 +6,16 @@ use super::breakpoints::{self, Breakpoint, Hit, Trigger, Tripwire};
 use super::motion::{Goal, Grain, Halt, Origin, repeated_instruction};
 use super::place::is_service;
 use super::probes::{Arrival, Departure, Sought};
-use crate::check::{Entrance, Finding};
-use crate::session::{Ending, Progress};
+use crate::check::Entrance;
+use crate::session::Progress;
 use machine::Both;
 use machine::memory::{Far, Linear, Touch};
 
 /// [`Travel::advance`] returns after this much [`machine::Machine::effort`], or this many stretches.
-const TURN: u64 = 5_000_000;
+pub const TURN: u64 = 5_000_000;
 const STRETCHES_IN_TURN: usize = 1000;
 /// How many steps after its instruction a finding or a fault may show.
-const LAG: u64 = 16;
+pub const LAG: u64 = 16;
 /// Services that follow one another on the way back to the program's own code, at most.
 const CHAINED_SERVICES: usize = 8;
 
@@ -97,7 +97,7 @@ impl Travel {
             debugger.typed_at = debugger.now();
         }
 
-        if let Some(halt) = debugger.stop_for_finding(known, self.origin.step) {
+        if let Some(halt) = debugger.take_in_findings(known, self.origin.step) {
             return Some(halt);
         }
         if let Progress::Ended(ending) = progress {
@@ -183,47 +183,8 @@ impl Debugger {
         }
     }
 
-    /// Stops at the instruction of a finding that has not been told, or that the run has come to
-    /// again: one past the first `known`, from which it did not set out.
-    fn stop_for_finding(&mut self, known: usize, origin: u64) -> Option<Halt> {
-        let all = self.history.session().findings().iter().enumerate().skip(self.early_findings);
-        let (finding, told_at) =
-            all.filter(|_| self.stops_at_findings).find_map(|(index, new)| {
-                let is_same = |old: &Finding| (old.kind, old.address) == (new.kind, new.address);
-                let told_at =
-                    self.findings.iter().find(|(_, old)| is_same(old)).map(|&(step, _)| step);
-                told_at
-                    .is_none_or(|step| index >= known && step > origin)
-                    .then(|| (new.clone(), told_at))
-            })?;
-        if let Some(step) = told_at {
-            self.history.go_to(step);
-        } else {
-            self.back_up_to(finding.address);
-            self.findings.push((self.now(), finding.clone()));
-        }
-        Some(Halt::Finding(Box::new(finding)))
-    }
-
-    fn stop_for_ending(&mut self, ending: &Ending) -> Halt {
-        if let Ending::Exit(code) = ending {
-            // At its last line, the program can still be seen and changed.
-            let now = self.now();
-            let last = [Grain::Line, Grain::Round]
-                .into_iter()
-                .find_map(|grain| self.last_sighting(Sought::Boundary(grain), LAG, now));
-            self.history.go_to(last.unwrap_or(now));
-            return Halt::Exit(*code);
-        }
-        let text = self.history.session().describe(ending).unwrap_or_else(|| ending.name().into());
-        if let Ending::Fault(fault) = ending {
-            self.back_up_to(fault.regs.cs_ip().linear());
-        }
-        Halt::Failure { text, exit_code: ending.exit_code() }
-    }
-
     /// Goes back to the instruction at `address` if it has only just run, or else settles here.
-    fn back_up_to(&mut self, address: Linear) {
+    pub(super) fn back_up_to(&mut self, address: Linear) {
         let now = self.now();
         let is_here = self.cpu().regs.cs_ip().linear() == address;
         let step = (!is_here).then(|| self.last_sighting(Sought::Instruction(address), LAG, now));

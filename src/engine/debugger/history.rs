@@ -23,6 +23,8 @@ const SNAPSHOT_BYTES: usize = 2700 << 10;
 const RECORD_BUDGET: usize = 64 << 20;
 /// The [`Machine::effort`] between snapshots near the present, and so about what a step back costs.
 const SNAPSHOT_INTERVAL: u64 = 5_000_000;
+/// The same, in a run that has given up its checker for speed.
+const UNCHECKED_INTERVAL: u64 = 25_000_000;
 /// The most steps that run before the caller has a say.
 const STRETCH: u64 = 50_000;
 /// How long a sleeping machine is given to wake and settle: longer than the timer's slowest tick.
@@ -73,6 +75,10 @@ impl Moment {
     fn step(&self) -> u64 {
         self.session.machine().now()
     }
+
+    fn instructions(&self) -> u64 {
+        self.session.machine().instructions()
+    }
 }
 
 struct Snapshot {
@@ -90,6 +96,8 @@ pub struct History {
     was_paused: bool,
     /// The latest step that has been reached.
     frontier: u64,
+    /// How many instructions had run by then.
+    frontier_count: u64,
     /// The effort that a replay from the last snapshot would take.
     unsaved: u64,
     /// Standard output that has not been handed on, and how much has ever been put there.
@@ -107,6 +115,7 @@ impl History {
             journal,
             was_paused: false,
             frontier: 0,
+            frontier_count: 0,
             unsaved: 0,
             output: Vec::new(),
             output_seen: 0,
@@ -134,6 +143,15 @@ impl History {
         self.snapshots[0].state.step()
     }
 
+    /// How many instructions had run at the earliest step, and at the latest.
+    pub fn instructions(&self) -> (u64, u64) {
+        (self.snapshots[0].state.instructions(), self.frontier_count)
+    }
+
+    pub fn journal(&self) -> &JournalDrive {
+        &self.journal
+    }
+
     pub fn is_in_the_past(&self) -> bool {
         self.now() < self.frontier
     }
@@ -159,14 +177,16 @@ impl History {
         self.collect_output();
         self.unsaved += self.session().machine().effort() - effort;
         self.frontier = self.frontier.max(self.now());
+        self.frontier_count = self.frontier_count.max(self.present.instructions());
 
         if matches!(progress, Progress::Ended(_)) {
             return progress;
         }
         let recorded = self.journal.bytes() + self.log.len() * size_of::<LoggedChange>();
+        let interval = self.session().checker().map_or(UNCHECKED_INTERVAL, |_| SNAPSHOT_INTERVAL);
         if recorded > RECORD_BUDGET && !self.is_in_the_past() {
             self.start_afresh();
-        } else if self.unsaved >= SNAPSHOT_INTERVAL {
+        } else if self.unsaved >= interval {
             self.save();
         }
         progress
@@ -201,6 +221,16 @@ impl History {
         while self.now() < step && !matches!(self.run(step, None), Progress::Ended(_)) {}
     }
 
+    /// Goes to the nearest place from which running on comes to `count` instructions.
+    pub fn wind_before_instruction(&mut self, count: u64) {
+        let after = self.snapshots.partition_point(|it| it.state.instructions() < count);
+        let nearest = &self.snapshots[after.saturating_sub(1)].state;
+        if self.now() < nearest.step() || self.present.instructions() >= count {
+            self.present = nearest.clone();
+            self.unsaved = 0;
+        }
+    }
+
     /// The step of the last snapshot at or before `step`, from which a replay wastes nothing.
     pub fn snapshot_before(&self, step: u64) -> u64 {
         self.snapshots[self.index_before(step)].state.step()
@@ -219,7 +249,8 @@ impl History {
         if let Some(dos) = self.machine_mut().dos_mut() {
             dos.drive_mut().cut_journal();
         }
-        (self.frontier, self.output_seen) = (now, self.output_length());
+        (self.frontier, self.frontier_count) = (now, self.present.instructions());
+        self.output_seen = self.output_length();
         self.log.push(LoggedChange { step: now, was_settled: self.present.is_settled, change });
         self.apply_due_changes();
     }

@@ -7,7 +7,7 @@ use super::expression::Expression;
 use super::place::{Place, is_service};
 use crate::check::CallFrame;
 use crate::state::Block;
-use assembler::{Content, Span};
+use assembler::{Content, Label, Span, SymbolKind};
 use machine::bios::rom::Entry;
 use machine::cpu::decode;
 use machine::cpu::describe::{self, Disassembler};
@@ -75,7 +75,16 @@ impl Debugger {
     /// The last label on code up to `address` that is not a local one.
     fn routine_name(&self, address: Linear) -> Option<String> {
         let offset = address.checked_sub(self.symbols.base)?;
-        let (label, _) = self.symbols.map.label_before(offset)?;
+        let map = &self.symbols.map;
+        let (nearest, _) = map.label_before(offset)?;
+        let is_procedure =
+            |it: &&Label| map.symbol_of(it).is_some_and(|it| it.kind == SymbolKind::Procedure);
+        let label = map
+            .labels()
+            .iter()
+            .filter(|it| it.offset == nearest.offset)
+            .find(is_procedure)
+            .unwrap_or(nearest);
         let name = label.name.trim_start_matches('.').split('.').next()?;
         (label.element_size == 0 && !name.starts_with('@')).then(|| name.to_owned())
     }

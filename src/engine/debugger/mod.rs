@@ -8,7 +8,9 @@
 mod backward;
 mod breakpoints;
 mod commands;
+mod ending;
 mod expression;
+mod findings;
 mod forward;
 mod history;
 mod inspect;
@@ -18,6 +20,7 @@ mod parser;
 mod place;
 mod probes;
 mod restart;
+mod seek;
 #[cfg(test)]
 mod tests;
 mod variables;
@@ -31,11 +34,15 @@ pub use commands::{HELP, split_word};
 pub use inspect::{Activation, Disassembled};
 pub use motion::{Direction, Goal, Halt, Stride};
 pub use place::Place;
+pub use seek::Timeline;
 pub use view::SourceLine;
 
 use anyhow::{Result, ensure};
+use assembler::Diagnostic;
 use machine::cpu::Cpu;
-use machine::dos::JournalDrive;
+use machine::devices::speaker::Sound;
+use machine::dos::{Drive, JournalDrive};
+use machine::keys::Script;
 use machine::memory::ROM_AREA;
 use machine::{Input, Machine};
 
@@ -44,7 +51,9 @@ use crate::session::Launch;
 use crate::state::{Radix, Variable};
 use crate::storage::Storage;
 use breakpoints::Breakpoints;
+use ending::Conclusion;
 use expression::{Expression, Scope};
+use findings::OnFinding;
 use history::{Change, History};
 use parser::Meanings;
 
@@ -57,33 +66,49 @@ pub struct Debugger {
     narrated: Option<(u64, Option<String>)>,
     /// What the build and the checker had to say before the first instruction.
     notes: Vec<String>,
+    warnings: Vec<Diagnostic>,
     history: History,
     /// As it was when the last motion began.
     before: Cpu,
     symbols: Symbols,
     breakpoints: Breakpoints,
     motion: Option<Motion>,
-    stops_at_findings: bool,
+    on_finding: OnFinding,
     /// How many findings the checker had before the first instruction.
     early_findings: usize,
     /// Each with the step of the instruction that it names.
     findings: Vec<(u64, Finding)>,
     /// The last step at which keys were seen on their way to the program.
     typed_at: u64,
+    conclusion: Option<Box<Conclusion>>,
 }
 
 enum Motion {
     Forward(forward::Travel),
     Backward(backward::Search),
+    Seek(seek::Seek),
 }
 
 impl Debugger {
     /// Builds and loads the program, and stands at its first instruction.
     pub fn launch(storage: &dyn Storage, launch: &Launch) -> Result<Self> {
+        // The checker keeps the call stack, so it runs even when its findings are not wanted.
+        Self::launch_checking(storage, launch, Some(true))
+    }
+
+    /// As [`Self::launch`], but a program whose findings are not wanted gives up its call stack for speed.
+    pub fn launch_for_speed(storage: &dyn Storage, launch: &Launch) -> Result<Self> {
+        Self::launch_checking(storage, launch, launch.check)
+    }
+
+    fn launch_checking(
+        storage: &dyn Storage,
+        launch: &Launch,
+        check: Option<bool>,
+    ) -> Result<Self> {
         let program = launch.load(storage)?;
         let journal = JournalDrive::new(launch.drive(storage, &program)?);
-        // The checker keeps the call stack, so it runs even when its findings are not wanted.
-        let checked = Launch { check: Some(true), ..launch.clone() };
+        let checked = Launch { check, ..launch.clone() };
         let mut session = checked.start_on(Box::new(journal.clone()), storage, &program)?;
 
         let symbols = session.symbols().clone();
@@ -100,20 +125,27 @@ impl Debugger {
             radix: Radix::default(),
             narrated: None,
             notes,
+            warnings: program.warnings.clone(),
             early_findings: session.findings().len(),
             before: session.machine().cpu().clone(),
             history: History::new(session, journal),
             symbols,
             breakpoints: Breakpoints::default(),
             motion: None,
-            stops_at_findings,
+            on_finding: if stops_at_findings { OnFinding::Stop } else { OnFinding::Ignore },
             findings: Vec::new(),
             typed_at: 0,
+            conclusion: None,
         })
     }
 
     pub fn machine(&self) -> &Machine {
         self.history.session().machine()
+    }
+
+    /// Stepping over and out need this.
+    pub fn knows_calls(&self) -> bool {
+        self.history.session().checker().is_some()
     }
 
     fn cpu(&self) -> &Cpu {
@@ -162,7 +194,7 @@ impl Debugger {
     }
 
     /// Starts a search for the instruction that last wrote to `place`.
-    fn begin_finding_writer(&mut self, place: Place) {
+    pub fn begin_finding_writer(&mut self, place: Place) {
         self.set_out();
         self.motion = Some(Motion::Backward(backward::Search::for_writer(self, place)));
     }
@@ -179,6 +211,7 @@ impl Debugger {
         let halt = match &mut motion {
             Motion::Forward(run) => run.advance(self, limit),
             Motion::Backward(search) => search.advance(self),
+            Motion::Seek(seek) => seek.advance(self),
         };
         self.motion = halt.is_none().then_some(motion);
         halt
@@ -200,7 +233,7 @@ impl Debugger {
     /// Gives up the motion, if there is one.
     pub fn pause(&mut self) {
         match self.motion.take() {
-            Some(Motion::Forward(_)) => self.settle_outside_services(),
+            Some(Motion::Forward(_) | Motion::Seek(_)) => self.settle_outside_services(),
             Some(Motion::Backward(search)) => self.history.go_to(search.reached()),
             None => {}
         }
@@ -238,6 +271,21 @@ impl Debugger {
         self.history.take_output()
     }
 
+    /// What the speaker has been told since the last call, with the steps. A replay tells it again.
+    pub fn take_sound(&mut self) -> Vec<(u64, Sound)> {
+        self.history.machine_mut().take_sound()
+    }
+
+    /// A copy of drive C: as the furthest point of the run has left it.
+    pub fn drive(&self) -> Box<dyn Drive> {
+        self.history.journal().real_drive()
+    }
+
+    /// They are typed as the program runs on.
+    pub fn type_keys(&mut self, script: Script) {
+        self.change(Change::Keys(script));
+    }
+
     /// A key or the mouse, here. It forgets the future, as any change does.
     pub fn input(&mut self, input: Input) {
         self.change(Change::Input(input));
@@ -250,7 +298,7 @@ impl Debugger {
         }
         let now = self.now();
         self.findings.retain(|&(step, _)| step < now);
-        self.typed_at = now;
+        (self.typed_at, self.conclusion) = (now, None);
         self.narrated.take_if(|(step, _)| *step != now);
         self.history.change(change);
     }

@@ -91,6 +91,8 @@ impl Monitor for Departure {
 pub enum Sought {
     Boundary(Grain),
     Instruction(Linear),
+    /// Any instruction from the first address up to the second.
+    Within(Linear, Linear),
     /// An instruction or service that gives the register a new value.
     Change(Register),
 }
@@ -113,6 +115,7 @@ impl<'a> Sighting<'a> {
         match self.sought {
             Sought::Boundary(grain) if !grain.admits(cpu, self.symbols) => {}
             Sought::Instruction(address) if address != cpu.regs.cs_ip().linear() => {}
+            Sought::Within(start, end) if !(start..end).contains(&cpu.regs.cs_ip().linear()) => {}
             Sought::Change(register) => self.before = (cpu.clock, register.read(cpu)),
             _ => self.last = Some(cpu.clock),
         }

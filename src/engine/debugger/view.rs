@@ -1,7 +1,7 @@
 //! The plain facts that a face draws: the source, registers, memory, breakpoints and what has changed.
 
 use anyhow::Result;
-use assembler::{SourceFile, TokenClass};
+use assembler::{Diagnostic, SourceFile, TokenClass};
 use machine::cpu::Reg;
 use machine::memory::{Far, Linear};
 
@@ -27,6 +27,10 @@ impl Debugger {
     /// What the build and the checker had to say before the first instruction.
     pub fn notes(&self) -> &[String] {
         &self.notes
+    }
+
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
     }
 
     pub fn files(&self) -> &[SourceFile] {

@@ -1,16 +1,19 @@
 //! Calls one routine of a loaded program, and notices its return.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use iced_x86::{FlowControl, Instruction};
 
 use super::spec::RoutineCall;
 use super::state::Addresses;
-use machine::Monitor;
 use machine::cpu::{Cpu, Interest, Observer, Reg, Registers, Verdict};
 use machine::memory::{Far, Touch};
+use machine::{FinalHalts, Machine, Monitor};
 
 /// No `call` leaves this on the stack, and a stray `ret` is unlikely to find it there.
 const RETURN_OFFSET: u16 = 0xFFFD;
+const HLT: u8 = 0xF4;
 /// What a register holds if the case gives it nothing: values that no routine makes by chance, so
 /// that one which is not preserved shows.
 #[rustfmt::skip]
@@ -53,6 +56,20 @@ impl Caller {
         cpu.poke_onto_stack(RETURN_OFFSET);
         Ok(caller)
     }
+}
+
+/// As [`Caller::enter`], for a run that nothing monitors: the return leads to a `hlt` that ends it.
+pub fn enter_alone(call: &RoutineCall, addresses: &Addresses, machine: &mut Machine) -> Result<()> {
+    let end = Far::new(addresses.label(&call.label)?.segment, RETURN_OFFSET);
+    let cpu = machine.cpu_mut();
+    // A .com's stack starts above that place.
+    if cpu.regs.ss_sp().linear().wrapping_sub(end.linear()) <= 2 {
+        cpu.regs.set_sp(cpu.regs.sp().wrapping_sub(4));
+    }
+    cpu.memory.poke(end.linear(), HLT);
+    Caller::enter(call, addresses, cpu)?;
+    machine.set_final_halts(FinalHalts::Before(Arc::new([end.plus(1).linear()].into())));
+    Ok(())
 }
 
 impl Observer for Caller {

@@ -3,12 +3,13 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::expect::{Scene, by_line};
 use super::outcome::{Failure, Png};
 use super::spec::Golden;
 use crate::screenshot;
+use crate::storage::Storage;
 use crate::trace::{Sink, TraceRecord};
 use machine::devices::vga::Frame;
 
@@ -25,6 +26,23 @@ pub trait GoldenStore: Sync {
     fn update(&self, path: &Path, bytes: &[u8]) -> Result<()>;
     /// Writes a picture that shows how a screenshot differs.
     fn illustrate(&self, path: &Path, bytes: &[u8]) -> Result<()>;
+}
+
+/// Those among a set of files, which stay as they are.
+pub struct StoredGoldens<'a>(pub &'a dyn Storage);
+
+impl GoldenStore for StoredGoldens<'_> {
+    fn load(&self, path: &Path) -> Result<Option<Vec<u8>>> {
+        self.0.is_file(path).then(|| self.0.read_file(path)).transpose()
+    }
+
+    fn update(&self, path: &Path, _: &[u8]) -> Result<()> {
+        bail!("{} cannot be written here; `lab86 test --update` writes it", path.display())
+    }
+
+    fn illustrate(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        self.update(path, bytes)
+    }
 }
 
 /// What to do with golden files and pictures.

@@ -11,6 +11,7 @@ mod dos_build;
 mod expect;
 mod given_files;
 mod golden;
+mod one_program;
 mod outcome;
 mod parse;
 mod plan;
@@ -22,6 +23,7 @@ mod state;
 mod submission;
 
 pub use golden::GoldenStore;
+pub use outcome::{CaseResult, Failure, Png, Suite};
 pub use plan::{Grading, Plan};
 pub use results::{Results, Scratch, Shard};
 pub use spec::Scenario;

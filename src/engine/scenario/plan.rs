@@ -10,7 +10,7 @@ use super::case;
 use super::golden::{GoldenStore, Goldens};
 use super::outcome::{CaseResult, Failure, Suite};
 use super::results::{Header, ScenarioNames, Shard};
-use super::spec::Scenario;
+use super::spec::{Case, Scenario};
 use super::submission::{Built, Submission, Workshop};
 use crate::session::Target;
 use crate::storage::Storage;
@@ -143,20 +143,7 @@ impl<'a> Plan<'a> {
     /// `index` is one of [`Self::cases_of`].
     pub fn run_case(&self, pair: &Pair, index: usize) -> CaseResult {
         let case = &self.scenarios[self.pairs[pair.index].1].0.cases[index];
-        let (name, max_points) = (case.name.clone(), case.settings.points);
-        let blank =
-            CaseResult { index, name, max_points, stop: "error".into(), ..CaseResult::default() };
-        let mut outcome = blank.clone();
-        let ran = match &pair.built {
-            Ok(built) => {
-                guarded(|| case::run(self.storage, case, built, self.goldens, &mut outcome))
-            }
-            Err(_) => Err("the program did not build".into()),
-        };
-        match ran {
-            Ok(()) => outcome,
-            Err(why) => CaseResult { failures: vec![Failure::new(why)], ..blank },
-        }
+        run_case(self.storage, case, index, &pair.built, self.goldens)
     }
 
     pub fn suite(&self, pair: Pair, cases: Vec<CaseResult>) -> Suite {
@@ -175,6 +162,27 @@ impl<'a> Plan<'a> {
     }
 }
 
+pub fn run_case(
+    storage: &dyn Storage,
+    case: &Case,
+    index: usize,
+    built: &Result<Built, String>,
+    goldens: Goldens,
+) -> CaseResult {
+    let (name, max_points) = (case.name.clone(), case.settings.points);
+    let blank =
+        CaseResult { index, name, max_points, stop: "error".into(), ..CaseResult::default() };
+    let mut outcome = blank.clone();
+    let ran = match built {
+        Ok(built) => guarded(|| case::run(storage, case, built, goldens, &mut outcome)),
+        Err(_) => Err("the program did not build".into()),
+    };
+    match ran {
+        Ok(()) => outcome,
+        Err(why) => CaseResult { failures: vec![Failure::new(why)], ..blank },
+    }
+}
+
 fn filter(scenarios: &mut Vec<Scenario>, filters: &[String]) -> Result<()> {
     let is_picked = |name: &str| {
         filters.is_empty()
@@ -187,7 +195,7 @@ fn filter(scenarios: &mut Vec<Scenario>, filters: &[String]) -> Result<()> {
 }
 
 /// Even a fault in lab86 costs only the submission that met it.
-fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T, String> {
+pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T, String> {
     let done = panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str);
         let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or_default();

@@ -122,6 +122,7 @@ pub struct Phase {
     pub expect: Vec<Expectation>,
 }
 
+#[derive(Clone)]
 pub enum Happening {
     Input(Input),
     Keys(Script),
@@ -129,7 +130,7 @@ pub enum Happening {
 }
 
 /// A call of one routine, in place of a run from the program's start.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct RoutineCall {
     pub label: String,
     pub is_far: bool,

@@ -7,12 +7,14 @@ use machine::cpu::Cpu;
 use machine::memory::{Far, Linear, VIDEO_WINDOW};
 
 /// What goes in a register or on the stack.
+#[derive(Clone)]
 pub enum Value {
     Number(u32),
     /// Its offset, or for a segment register its segment.
     Address(Address),
 }
 
+#[derive(Clone)]
 pub struct Address {
     /// As the scenario wrote it.
     pub text: String,
@@ -20,6 +22,7 @@ pub struct Address {
     offset: u16,
 }
 
+#[derive(Clone)]
 enum Base {
     Label(String),
     Segment(u16),
@@ -49,6 +52,7 @@ impl Address {
 }
 
 /// What a stretch of memory holds.
+#[derive(Clone)]
 pub struct Values {
     pub numbers: Vec<i64>,
     /// The bytes in each; if none, as many as the label's `db`, `dw` or `dd` gives.

@@ -1,11 +1,13 @@
 //! The one description of what to run and how. A run, the debugger and a scenario each fill one in.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use machine::dos::{Drive, MemoryDrive, Startup, Streams};
 use machine::keys::Script;
+use machine::memory::Linear;
 use machine::{Boot, Config, Limit, Machine};
 use text::cp437;
 
@@ -13,14 +15,22 @@ use super::Session;
 use super::locate::Target;
 use super::program::{Body, Program};
 use crate::bench::Setting;
+use crate::check::Symbols;
 use crate::storage::{Storage, folder_of};
 
 /// A file's name on drive C:, and its contents.
 pub type File = (String, Arc<[u8]>);
 
+/// Changes a machine before its first instruction, and gives the memory that it wrote.
+pub type Preparation =
+    Arc<dyn Fn(&mut Machine, &Symbols) -> Result<Vec<Range<Linear>>> + Send + Sync>;
+
 #[derive(Clone)]
 pub struct Launch {
     pub target: Target,
+    /// The target, if it has been built from files that a later reader may not have.
+    pub built: Option<Program>,
+    pub preparation: Option<Preparation>,
     pub arguments: Vec<String>,
     /// For the program, and for the DOS prompt's own tools.
     pub build: assembler::Options,
@@ -67,6 +77,8 @@ impl Launch {
     pub fn new(target: Target) -> Self {
         Self {
             target,
+            built: None,
+            preparation: None,
             arguments: Vec::new(),
             build: assembler::Options::default(),
             config: Config::default(),
@@ -83,7 +95,7 @@ impl Launch {
 
     /// Reads or builds the program. A failed build is an [`assembler::BuildError`].
     pub fn load(&self, storage: &dyn Storage) -> Result<Program> {
-        Program::load(storage, &self.target, &self.build)
+        self.built.clone().map_or_else(|| Program::load(storage, &self.target, &self.build), Ok)
     }
 
     /// A machine that is ready to run the program's first instruction.
@@ -111,7 +123,7 @@ impl Launch {
         for setting in &self.settings {
             setting.inputs(&machine)?.into_iter().for_each(|input| machine.input(input));
         }
-        Ok(Session::new(machine, program, self))
+        Session::new(machine, program, self)
     }
 
     pub(crate) fn drive(&self, storage: &dyn Storage, program: &Program) -> Result<Box<dyn Drive>> {

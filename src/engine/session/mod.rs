@@ -12,7 +12,7 @@ mod report;
 mod result;
 mod tools;
 
-pub use launch::{File, Launch, Overlay, Root};
+pub use launch::{File, Launch, Overlay, Preparation, Root};
 pub use locate::{Located, Target, locate, locate_modules};
 pub use program::{Body, Program, build, output_path};
 pub use report::{Ending, Report, exit_code};
@@ -69,16 +69,19 @@ impl Clone for Session {
 }
 
 impl Session {
-    fn new(mut machine: Machine, program: &Program, launch: &Launch) -> Self {
+    fn new(mut machine: Machine, program: &Program, launch: &Launch) -> anyhow::Result<Self> {
         machine.type_keys(launch.keys.clone());
         let symbols = Symbols::new(program.map.clone(), &machine);
         let ends = Ends::arrange(&mut machine, &symbols, &program.setup);
         let checks = launch.check.unwrap_or(program.has_source());
-        let checker = checks.then(|| Checker::new(symbols.clone(), &mut machine));
+        let preset = launch.preparation.as_ref().map(|prepare| prepare(&mut machine, &symbols));
+        let preset = preset.transpose()?.unwrap_or_default();
+        let mut checker = checks.then(|| Checker::new(symbols.clone(), &mut machine));
+        checker.iter_mut().for_each(|checker| checker.take_as_written(&preset, &mut machine));
         if launch.keeps_writes {
             machine.cpu_mut().memory.keep_first_writes();
         }
-        Self {
+        Ok(Self {
             start: Start::new(&machine, &symbols),
             machine,
             symbols,
@@ -86,7 +89,7 @@ impl Session {
             ends,
             build: launch.build.clone(),
             advice: launch.advice,
-        }
+        })
     }
 
     pub fn machine(&self) -> &Machine {

@@ -41,7 +41,7 @@ impl Session {
             }
         };
         FinalState {
-            opening: format!("The state when the program {how}."),
+            how,
             machine,
             symbols: &self.symbols,
             start: &self.start,

@@ -60,8 +60,8 @@ pub struct ReportedVariable {
 }
 
 pub struct FinalState<'a> {
-    /// A sentence on how and where the run ended.
-    pub opening: String,
+    /// How and where the run ended, as it follows "the program".
+    pub how: String,
     pub machine: &'a Machine,
     pub symbols: &'a Symbols,
     pub start: &'a Start,
@@ -132,7 +132,7 @@ impl FinalState<'_> {
                 bench::lines(self.machine).into_iter().map(|line| vec![line.into()]).collect(),
             ),
         ];
-        document::write(markup, &self.opening, &sheets)
+        document::write(markup, &format!("The state when the program {}.", self.how), &sheets)
     }
 
     fn read(&self, register: Register) -> (u32, bool) {

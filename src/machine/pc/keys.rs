@@ -162,6 +162,14 @@ impl Script {
         Ok(Self { actions })
     }
 
+    pub fn append(&mut self, more: &Self) {
+        self.actions.extend_from_slice(&more.actions);
+    }
+
+    pub fn append_wait(&mut self, time: Duration) {
+        self.actions.push(Action::Wait(time));
+    }
+
     /// Types text as it stands, with LF or CRLF as one Enter. What is not UTF-8 is code page 437.
     pub fn literal(bytes: &[u8]) -> Self {
         let press = |byte| Action::Press(Keystroke::from_byte(byte));

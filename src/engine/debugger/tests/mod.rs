@@ -1,6 +1,7 @@
 //! The engine, through the commands that both of its faces share.
 
 mod showing;
+mod timeline;
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -59,6 +59,11 @@ impl JournalDrive {
         journal.bytes = 0;
     }
 
+    /// A copy of the drive behind the journal, whose use leaves no record.
+    pub fn real_drive(&self) -> Box<dyn Drive> {
+        self.journal().drive.clone_box()
+    }
+
     fn journal(&self) -> MutexGuard<'_, Journal> {
         self.journal.lock().unwrap_or_else(PoisonError::into_inner)
     }
