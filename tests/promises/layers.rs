@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 /// Doors into a crate, which no part uses.
 const ENTRANCES: [&str; 4] = ["main", "lib", "bare", "fuzz"];
-const PURE: [&str; 4] = ["assembler", "engine", "machine", "text"];
+const PURE: [&str; 5] = ["assembler", "engine", "machine", "text", "web"];
 
 /// The parts in each row of the table for a crate's folder.
 fn rows(folder: &str) -> Vec<Vec<String>> {
