@@ -1,0 +1,17 @@
+; Adds two numbers. Press Step, and watch the registers, the
+; flags and sum.
+
+org 100h
+
+        mov ax, first
+        add ax, second
+        mov sum, ax
+
+        mov bl, 200
+        add bl, 100                 ; 300 does not fit in a byte, so CF is set
+
+        ret                         ; back to DOS
+
+first   dw 1200
+second  dw 345
+sum     dw 0

@@ -1,0 +1,19 @@
+; This should clear the five marks and leave best alone. Run it,
+; and lab86 names the mistake.
+
+org 100h
+
+section .text
+        mov bx, 0
+clear:  mov byte [marks+bx], 0
+        inc bx
+        cmp bx, 5
+        jbe clear
+        mov al, [best]
+
+        mov ax, 4C00h               ; back to DOS
+        int 21h
+
+section .data
+marks   db 12, 17, 9, 20, 14
+best    db 20

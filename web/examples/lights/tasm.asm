@@ -1,0 +1,34 @@
+; Takes a crossing's lights through their cycle. Each light has
+; three bits of port 4: green, yellow, red.
+; The lights are attached under Settings, or by --device traffic-lights.
+
+ideal
+model small
+stack 100h
+
+dataseg
+phases  dw 001100001100b
+        dw 001010001010b
+        dw 100001100001b
+        dw 010001010001b
+
+codeseg
+start:  mov ax, @data
+        mov ds, ax
+
+        mov si, offset phases
+        mov bl, 4
+phase:  mov ax, [si]
+        out 4, ax
+        mov cx, 000Fh               ; wait CX:DX microseconds: one second
+        mov dx, 4240h
+        mov ah, 86h
+        int 15h
+        add si, 2
+        dec bl
+        jnz phase
+
+        mov ax, 4C00h               ; back to DOS
+        int 21h
+
+end start

@@ -1,0 +1,27 @@
+; Bubble sort. Choose a slow speed and press Run to watch the
+; numbers move.
+
+org 100h
+
+section .text
+        mov dx, COUNT - 1           ; pairs still to compare
+pass:   mov si, numbers
+        mov cx, dx
+pair:   mov al, [si]
+        mov ah, [si+1]
+        cmp al, ah
+        jle in_order                ; signed; jbe is for unsigned
+        mov [si], ah
+        mov [si+1], al
+in_order:
+        inc si
+        loop pair
+        dec dx
+        jnz pass
+
+        mov ax, 4C00h               ; back to DOS
+        int 21h
+
+section .data
+numbers db 45, -3, 120, 7, -60, 33, 0, 18
+COUNT   equ $ - numbers
