@@ -1,9 +1,24 @@
 import js from "@eslint/js";
 import globals from "globals";
+import typescript from "typescript-eslint";
 
 export default [
   // The two scripts that are older than the linter, and what tools make.
-  { ignores: ["editors/vscode/extension.js", "tests/debugger/client/adapter.test.js", "**/target/"] },
+  {
+    ignores: [
+      "editors/vscode/extension.js",
+      "tests/debugger/client/adapter.test.js",
+      "**/target/",
+      "web/{dist,generated,test-results}/",
+    ],
+  },
   js.configs.recommended,
+  ...typescript.configs.recommended.map((config) => ({ ...config, files: ["**/*.{ts,tsx}"] })),
+  {
+    files: ["**/*.{ts,tsx}"],
+    rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
+  },
   { languageOptions: { globals: globals.node } },
+  // Parts of these run in the page.
+  { files: ["web/{bench,tests}/**"], languageOptions: { globals: globals.browser } },
 ];
