@@ -1,4 +1,4 @@
-# Pushing a tag such as v0.1.0 builds lab86 for three platforms and attaches the archives to a release.
+# Pushing a tag such as v0.1.0 builds lab86 for three platforms and as a page, and attaches them to a release.
 name: release
 
 on:
@@ -43,8 +43,22 @@ jobs:
           name: ${{ matrix.target }}
           path: lab86-*.tar.gz
 
+  page:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: rustup update stable && rustup default stable
+      - run: web/build
+      - uses: actions/upload-artifact@v4
+        with:
+          name: page
+          path: web/dist/lab86.html
+
   publish:
-    needs: build
+    needs: [build, page]
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -52,6 +66,6 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" lab86-*.tar.gz --repo "$GITHUB_REPOSITORY" --generate-notes
+      - run: gh release create "$GITHUB_REF_NAME" lab86-*.tar.gz lab86.html --repo "$GITHUB_REPOSITORY" --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}
