@@ -91,7 +91,10 @@ pub fn from_folder(mut folder: Folder, mut name: Option<String>) -> Result<Proje
         .with_context(|| format!("{MANIFEST} is damaged; mend or delete it"))?
         .unwrap_or_default();
     ensure!(manifest.version <= VERSION, "it was made by a later lab86; open it with that one");
-    ensure!(!folder.is_empty(), "there is no file in it");
+    ensure!(
+        !folder.is_empty(),
+        "there is no file to open; names that start with a dot are left out"
+    );
     let named = Some(PathBuf::from(manifest.main)).filter(|main| folder.contains_key(main));
     let main = named.or_else(|| choose::main_file(&folder)).unwrap_or_default();
     let file =

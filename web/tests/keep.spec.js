@@ -123,3 +123,53 @@ test("a project saved in version 1 opens whole", async ({ lab }) => {
   await lab.page.getByText("Deleted and replaced files").click();
   await expect(lab.dialog).toContainText("old.asm");
 });
+
+test("edits that could not be saved outlive the making of room", async ({ lab }) => {
+  await lab.write(printing("old"));
+  await lab.saved();
+  await lab.example("Add two numbers");
+  await lab.write(printing("spare"));
+  await lab.saved();
+  await lab.name.click();
+  await lab.press("Hello, world");
+  await expect(lab.editor).toContainText("old");
+  await lab.page.evaluate(() => {
+    const { put } = IDBObjectStore.prototype;
+    IDBObjectStore.prototype.put = function (record) {
+      if (!record.isDeleted) throw new DOMException("refused", "QuotaExceededError");
+      IDBObjectStore.prototype.put = put;
+      return put.call(this, record);
+    };
+  });
+  await lab.write(printing("newer"));
+  await expect(lab.page.getByRole("alert")).toContainText("storage is full");
+  await lab.name.click();
+  await lab.press("Add two numbers");
+  await expect(lab.editor).toContainText("spare");
+  await lab.name.click();
+  await lab.press("Delete Add two numbers");
+  await expect(lab.editor).toContainText("newer");
+});
+
+test("a renamed file keeps its extension, and what can be undone", async ({ lab }) => {
+  await lab.write(printing("mistake"));
+  await lab.press("Files", "Rename main.asm");
+  await lab.page.keyboard.type("lab1\n");
+  await lab.press("Close");
+  await expect(lab.page.getByRole("tab", { name: "lab1.asm" })).toBeVisible();
+  await lab.editor.press("Control+z");
+  await expect(lab.editor).toContainText("Hello, world!");
+});
+
+test("files cannot be added past the size that a project's zip may have", async ({ lab }) => {
+  await lab.press("Files");
+  for (const [name, words] of [
+    ["one.bin", "Added one.bin"],
+    ["two.bin", "32 MiB"],
+  ]) {
+    const chooser = lab.page.waitForEvent("filechooser");
+    await lab.press("Add files");
+    await (await chooser).setFiles({ name, mimeType: "", buffer: Buffer.alloc(17 << 20) });
+    await expect(lab.notices).toContainText(words);
+  }
+});

@@ -5,7 +5,7 @@ import type { EditorState } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
 import { batch, computed, effect, untracked } from "@preact/signals";
 import { analysed, builtInFiles } from "../state/analysis";
-import { setBreakpoints, setText } from "../state/files";
+import { extensionOf, findFile, setBreakpoints, setText } from "../state/files";
 import { inspection, isStale } from "../state/run";
 import { wanted } from "../state/view";
 import { active, breakpoints, opening, project } from "../state/workspace";
@@ -48,7 +48,8 @@ function tellProject(update: ViewUpdate): void {
 function show(name: string, text: string, when: number): void {
   const isSameFile = shown?.opening === when && shown.name === name;
   if (isSameFile && shown?.text === text) return;
-  if (shown?.opening === when) parked.set(shown.name, view.state);
+  const isRenamed = shown?.text === text && !findFile(shown.name) && extensionOf(shown.name) === extensionOf(name);
+  if (shown?.opening === when) parked.set(isRenamed ? name : shown.name, view.state);
   else parked.clear();
   const isBuiltIn = !project.peek().files.some((file) => file.name === name);
   let state = parked.get(name) ?? createState(name, text, isBuiltIn, EditorView.updateListener.of(tellProject));

@@ -84,7 +84,7 @@ export function createState(name: string, text: string, isReadOnly: boolean, own
     indentUnit.of(" ".repeat(TAB_STOP)),
     EditorState.tabSize.of(8),
     EditorState.readOnly.of(isReadOnly),
-    EditorView.contentAttributes.of({ "aria-label": `Text of ${name}. Escape and then Tab leaves it.`, tabindex: "0" }),
+    EditorView.contentAttributes.of({ "aria-label": "Editor. Escape and then Tab leaves it.", tabindex: "0" }),
     own,
   ];
   return EditorState.create({ doc: text, extensions });

@@ -35,6 +35,8 @@ let focus: (Focus & { key: string }) | undefined;
 let isBehind = false;
 let working: Promise<void> | undefined;
 let impatience: ReturnType<typeof setTimeout> | undefined;
+/** Until then a delay is the engine's loading, which another thread would only repeat. */
+let hasStarted = false;
 let isSlow = false;
 let pause: ReturnType<typeof setTimeout> | undefined;
 
@@ -47,6 +49,7 @@ function assumedDialect(files: ProjectFile[], name: string): string | undefined 
 }
 
 async function analyse({ analyst }: RemoteEngine): Promise<void> {
+  hasStarted = true;
   const [{ files, main, settings }, name, when] = [project.peek(), active.peek(), opening.peek()];
   const names = files.map((file) => file.name);
   const updated = analyst.update(
@@ -93,7 +96,7 @@ async function catchUp(): Promise<void> {
 
 function analyseSoon(): void {
   isBehind = true;
-  if (working && analysed.peek()) impatience ??= setTimeout(() => thread.discard(), PATIENCE_MS);
+  if (working && hasStarted) impatience ??= setTimeout(() => thread.discard(), PATIENCE_MS);
   working ??= catchUp();
 }
 

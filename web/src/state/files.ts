@@ -1,10 +1,11 @@
 // Changes to the open project's files. Each that would lose one can be undone.
 
-import type { Line, ProjectFile } from "../engine/thread";
+import { errands, type Line, type ProjectFile } from "../engine/thread";
 import { tell } from "./notices";
 import { adjust, breakpoints, edit, editProject, keep, opening, project, work } from "./workspace";
 
-const KEPT_REMOVED = 30;
+/** Of the files that were taken out before the latest change. */
+export const KEPT_REMOVED = 30;
 
 export function findFile(name: string): ProjectFile | undefined {
   return project.peek().files.find((file) => file.name.toLowerCase() === name.toLowerCase());
@@ -35,13 +36,21 @@ function checked(typed: string, own?: ProjectFile): string {
   return name;
 }
 
+export function extensionOf(name: string): string {
+  return /\.[^./]*$/.exec(name)?.[0] ?? "";
+}
+
+function withExtension(typed: string, usual: string): string {
+  return typed.includes(".") || typed.trim() === "" ? typed : typed.trim() + usual;
+}
+
 export function createFile(typed: string): void {
-  const name = checked(typed.includes(".") || typed.trim() === "" ? typed : `${typed.trim()}.asm`);
+  const name = checked(withExtension(typed, ".asm"));
   edit({ project: { ...project.peek(), files: [...project.peek().files, { name, text: "" }] }, active: name });
 }
 
 export function renameFile(file: ProjectFile, typed: string): void {
-  const [name, now] = [checked(typed, file), work.peek()];
+  const [name, now] = [checked(withExtension(typed, extensionOf(file.name)), file), work.peek()];
   const renamed = (old: string): string => (old === file.name ? name : old);
   const files = now.project.files.map((other) => (other === file ? { ...file, name } : other));
   edit({
@@ -59,7 +68,7 @@ function exchange(outgoing: ProjectFile[], incoming: ProjectFile[]): void {
   const stays = files.some((file) => file.name === now.active);
   edit({
     project: { ...now.project, files },
-    removed: removed.slice(0, Math.max(KEPT_REMOVED, outgoing.length)),
+    removed: removed.slice(0, KEPT_REMOVED + outgoing.length),
     active: stays ? now.active : (files[0]?.name ?? ""),
   });
 }
@@ -76,8 +85,22 @@ function offerUndo(text: string, lost: ProjectFile[]): void {
   tell({ text, action: { label: "Undo", run } });
 }
 
-export function addFiles(files: ProjectFile[]): void {
-  const replaced = files.flatMap((file) => findFile(file.name) ?? []);
+/** Refuses files of these sizes if they are more than a project holds. */
+export async function ensureRoom(sizes: number[]): Promise<void> {
+  const { files, bytes } = await errands.use((engine) => engine.projectLimits());
+  if (sizes.length <= files && sizes.reduce((sum, size) => sum + size, 0) <= bytes) return;
+  throw new Error(
+    `a project holds at most ${files.toLocaleString("en")} files and ${bytes >> 20} MiB; bring only the program's own`,
+  );
+}
+
+export async function addFiles(files: ProjectFile[]): Promise<void> {
+  const namesakes = (): ProjectFile[] => files.flatMap((file) => findFile(file.name) ?? []);
+  const [going, when] = [new Set(namesakes()), opening.peek()];
+  const all = [...project.peek().files.filter((file) => !going.has(file)), ...files];
+  await ensureRoom(all.map((file) => file.bytes?.length ?? new Blob([file.text ?? ""]).size));
+  if (opening.peek() !== when) return;
+  const replaced = namesakes();
   exchange(replaced, files);
   const names = (list: ProjectFile[]): string =>
     list.length > 3 ? `${list.length} files` : list.map((file) => file.name).join(", ");

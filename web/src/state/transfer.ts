@@ -1,7 +1,7 @@
 // Files on their way between the user's computer and the page.
 
-import { errands, type Parcel, type ProjectFile } from "../engine/thread";
-import { addFiles } from "./files";
+import { Thread, errands, type Parcel, type ProjectFile } from "../engine/thread";
+import { addFiles, ensureRoom } from "./files";
 import { tell } from "./notices";
 import { launched, withRunner } from "./run";
 import { forgetLink, keep, open, project, unsaved } from "./workspace";
@@ -26,8 +26,12 @@ export async function downloadFile(file: ProjectFile): Promise<void> {
   download(await errands.use((engine) => engine.packFile(file)));
 }
 
+/** Its own, since a build that runs away takes seconds to be refused. */
+const builder = new Thread();
+
 export async function downloadProgram(): Promise<void> {
-  download(await errands.use((engine) => engine.build(project.peek())));
+  builder.discard();
+  download(await builder.use((engine) => engine.build(project.peek())));
 }
 
 export async function saveScreenshot(): Promise<void> {
@@ -76,17 +80,14 @@ export async function dropped(transfer: DataTransfer): Promise<Offered[]> {
     if (entry?.isDirectory) await walk(entry, found, most);
     else if (file) found.push([file.name, file]);
   }
+  if (found.length === 0 && items.some(([entry]) => entry?.isDirectory))
+    throw new Error("that folder has no file to open");
   return found;
 }
 
 async function read(all: Offered[]): Promise<Parcel[]> {
-  const limits = await errands.use((engine) => engine.projectLimits());
   const offered = all.filter(([path]) => !path.includes("/."));
-  if (offered.length > limits.files || offered.reduce((sum, [, file]) => sum + file.size, 0) > limits.bytes) {
-    throw new Error(
-      `a project holds at most ${limits.files.toLocaleString("en")} files and ${limits.bytes >> 20} MiB; bring only the program's own`,
-    );
-  }
+  await ensureRoom(offered.map(([, file]) => file.size));
   return Promise.all(offered.map(async ([name, file]) => ({ name, bytes: new Uint8Array(await file.arrayBuffer()) })));
 }
 

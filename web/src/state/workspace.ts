@@ -92,9 +92,11 @@ export function adjust(change: Partial<Work>): void {
   work.value = { ...work.peek(), ...change };
 }
 
-export async function open(next: Work): Promise<void> {
-  if (next.version > store.VERSION) throw new Error("that project was saved by a later lab86; open it with that one");
+export async function open(chosen: Work): Promise<void> {
+  if (chosen.version > store.VERSION) throw new Error("that project was saved by a later lab86; open it with that one");
   await saving;
+  // Edits that could not be saved are newer than what is stored.
+  const next = stranded.peek().find((other) => other.id === chosen.id) ?? chosen;
   batch(() => {
     const others = stranded.peek().filter((other) => other.id !== next.id);
     const wasStranded = others.length < stranded.peek().length;

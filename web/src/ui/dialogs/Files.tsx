@@ -2,7 +2,7 @@ import { Download, FileUp, Pencil, Trash2 } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ProjectFile } from "../../engine/thread";
-import { addFiles, createFile, deleteFile, renameFile } from "../../state/files";
+import { addFiles, KEPT_REMOVED, createFile, deleteFile, renameFile } from "../../state/files";
 import { bring, downloadFile, pick } from "../../state/transfer";
 import { adjust, project, work } from "../../state/workspace";
 import { Button } from "../Button";
@@ -56,6 +56,7 @@ export function Files(): VNode {
       {removed.length > 0 && (
         <details>
           <summary>Deleted and replaced files</summary>
+          <p class="aside">The last {KEPT_REMOVED} are kept.</p>
           <ul class="entries">
             {removed.map((file) => (
               <li>

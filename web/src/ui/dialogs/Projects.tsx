@@ -45,7 +45,8 @@ export function Projects(): VNode {
     await deleteProject(saved.id);
     tell({ text: `Deleted ${saved.project.name}.`, action: { label: "Undo", run: restore(saved) } });
   };
-  const [kept, deleted] = [all.filter((saved) => !saved.isDeleted), all.filter((saved) => saved.isDeleted)];
+  const kept = all.filter(({ id, isDeleted }) => !isDeleted && !stranded.value.some((other) => other.id === id));
+  const deleted = all.filter((saved) => saved.isDeleted);
   return (
     <Dialog title="Projects">
       <Field
