@@ -13,7 +13,7 @@ use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::file::ProjectFile;
 use crate::project::{Folder, Project, Settings};
-use crate::{Answer, choose, receive_all, send, thrown};
+use crate::{Answer, choose, receive_all, send};
 
 /// In a project's zip, beside its files.
 const MANIFEST: &str = "lab86-project.json";
@@ -185,7 +185,7 @@ pub fn pack_file(file: Ts<ProjectFile>) -> Answer<Ts<Parcel>> {
 
 #[wasm_bindgen]
 pub fn build(project: Ts<Project>) -> Answer<Ts<Parcel>> {
-    Ok(built(&project.to_rust()?).map_err(thrown)?.into_ts()?)
+    send(built(&project.to_rust()?))
 }
 
 #[cfg(test)]

@@ -5,8 +5,8 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::Analysis;
-use super::blocks::{is_any, lines};
-use super::index::{Named, TEXT_DIRECTIVES};
+use super::blocks::lines;
+use super::index::{Named, has_free_text};
 use crate::{SymbolKind, TokenClass};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -50,8 +50,7 @@ impl Analysis {
         let mut colours = Vec::with_capacity(tokens.len());
         for tokens in lines(file, tokens) {
             let first = &tokens[0];
-            let has_free_text = first.class == TokenClass::Directive
-                && is_any(file.token_text(first), &TEXT_DIRECTIVES);
+            let is_free_text = has_free_text(file, tokens);
             let (start, mut counted) = (file.position(first.start), first.start);
             let mut column = start.column;
             for token in tokens {
@@ -60,7 +59,7 @@ impl Analysis {
                         .last();
                 let role = match name {
                     Some(name) => Some(self.role_of(&name.named)),
-                    None if has_free_text
+                    None if is_free_text
                         && token != first
                         && token.class != TokenClass::Comment =>
                     {

@@ -8,12 +8,12 @@ use smallvec::SmallVec;
 use super::blocks::{self, BlockKind, Enclosure, is_any, is_name};
 use crate::atoms::FastMap;
 use crate::{
-    ClassifiedToken, Dialect, ExpansionId, FileId, SourceModel, SourceRange, Symbol, SymbolId,
-    SymbolKind, TokenClass,
+    ClassifiedToken, Dialect, ExpansionId, FileId, SourceFile, SourceModel, SourceRange, Symbol,
+    SymbolId, SymbolKind, TokenClass,
 };
 
 /// After these, a line has a file's name or free text.
-pub const TEXT_DIRECTIVES: [&str; 7] =
+const TEXT_DIRECTIVES: [&str; 7] =
     ["include", "includelib", "title", "subttl", "subtitle", "echo", "name"];
 /// Many symbols have one name only in a source that is made to.
 const MAX_NAMESAKES: usize = 1000;
@@ -64,6 +64,10 @@ pub struct NameIndex {
 
 pub fn text_of(model: &SourceModel, range: SourceRange) -> &[u8] {
     model.files()[range.file.index()].slice(range.start..range.end)
+}
+
+pub fn has_free_text(file: &SourceFile, line: &[ClassifiedToken]) -> bool {
+    line[0].class == TokenClass::Directive && is_any(file.token_text(&line[0]), &TEXT_DIRECTIVES)
 }
 
 /// Whether a text is a way to write the symbol's name.
@@ -156,8 +160,7 @@ impl NameIndex {
         let file = &model.files()[id.index()];
         let (mut all, mut recorded) = (Vec::new(), recorded.iter().copied().peekable());
         for line in blocks::lines(file, model.tokens(id)) {
-            let is_free_text = line[0].class == TokenClass::Directive
-                && is_any(file.token_text(&line[0]), &TEXT_DIRECTIVES);
+            let is_free_text = has_free_text(file, line);
             let blocks = self.files[id.index()].blocks_at(line[0].start);
             let macros: SmallVec<[_; 2]> =
                 blocks.filter(|block| !block.own_names.is_empty()).collect();

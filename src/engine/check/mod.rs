@@ -40,7 +40,6 @@ use machine::Machine;
 use machine::cpu::{Cpu, Model, Registers, Verdict};
 use machine::memory::{Linear, mark};
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 use std::sync::Arc;
 
 /// The step at which a run is first looked at for an endless loop. The next look is at twice that.
@@ -164,16 +163,6 @@ impl Checker {
         self.undefined.place_marks(memory);
         self.bounds.place_marks(memory);
         overwriting::Overwriting::place_marks(&self.symbols, memory);
-    }
-
-    /// For memory that was given its values before the run.
-    pub fn take_as_written(&mut self, ranges: &[Range<Linear>], machine: &mut Machine) {
-        for address in ranges.iter().cloned().flatten() {
-            self.undefined.set_memory(&mut machine.cpu_mut().memory, address, None);
-        }
-        if !ranges.is_empty() {
-            self.attach(machine);
-        }
     }
 
     /// The step by which [`Self::look_for_endless_loop`] is next due.

@@ -32,19 +32,10 @@ impl Scenario {
         let goldens =
             Goldens { store, updates: false, keeps_pictures: true, writes_differences: false };
         let cases = self.cases.iter().enumerate();
-        let mut suite = Suite {
-            index: 0,
-            program: submission.name(),
-            scenario: 0,
-            points: 0.0,
-            max_points: 0.0,
-            cases: cases
-                .map(|(index, case)| plan::run_case(storage, case, index, &built, goldens))
-                .collect(),
-            build_error: built.err(),
-        };
-        suite.add_up();
-        Ok(suite)
+        let cases = cases
+            .map(|(index, case)| plan::run_case(storage, case, index, &built, goldens))
+            .collect();
+        Ok(Suite::new(0, submission.name(), 0, cases, built.err()))
     }
 
     /// The case with that index, for `Debugger::launch`: its keys, starting values, files and devices.
@@ -80,8 +71,7 @@ impl Scenario {
                     }
                 }
                 let addresses = Addresses::new(symbols, machine.cpu());
-                routine.iter().try_for_each(|call| call::enter_alone(call, &addresses, machine))?;
-                Ok(Vec::new())
+                routine.iter().try_for_each(|call| call::enter_alone(call, &addresses, machine))
             })),
             ..launch
         })

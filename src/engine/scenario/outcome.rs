@@ -20,6 +20,19 @@ pub struct Suite {
 }
 
 impl Suite {
+    pub(super) fn new(
+        index: usize,
+        program: String,
+        scenario: usize,
+        cases: Vec<CaseResult>,
+        build_error: Option<String>,
+    ) -> Self {
+        let mut suite =
+            Self { index, program, scenario, points: 0.0, max_points: 0.0, cases, build_error };
+        suite.add_up();
+        suite
+    }
+
     pub fn add_up(&mut self) {
         self.cases.sort_by_key(|case| case.index);
         // So that ten cases of 0.1 make 1.

@@ -148,17 +148,7 @@ impl<'a> Plan<'a> {
 
     pub fn suite(&self, pair: Pair, cases: Vec<CaseResult>) -> Suite {
         let (submission, scenario) = &self.pairs[pair.index];
-        let mut suite = Suite {
-            index: pair.index,
-            program: submission.name(),
-            scenario: *scenario,
-            points: 0.0,
-            max_points: 0.0,
-            cases,
-            build_error: pair.built.err(),
-        };
-        suite.add_up();
-        suite
+        Suite::new(pair.index, submission.name(), *scenario, cases, pair.built.err())
     }
 }
 

@@ -1,13 +1,11 @@
 //! The one description of what to run and how. A run, the debugger and a scenario each fill one in.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use machine::dos::{Drive, MemoryDrive, Startup, Streams};
 use machine::keys::Script;
-use machine::memory::Linear;
 use machine::{Boot, Config, Limit, Machine};
 use text::cp437;
 
@@ -21,9 +19,8 @@ use crate::storage::{Storage, folder_of};
 /// A file's name on drive C:, and its contents.
 pub type File = (String, Arc<[u8]>);
 
-/// Changes a machine before its first instruction, and gives the memory that it wrote.
-pub type Preparation =
-    Arc<dyn Fn(&mut Machine, &Symbols) -> Result<Vec<Range<Linear>>> + Send + Sync>;
+/// Changes a machine before its first instruction.
+pub type Preparation = Arc<dyn Fn(&mut Machine, &Symbols) -> Result<()> + Send + Sync>;
 
 #[derive(Clone)]
 pub struct Launch {

@@ -12,7 +12,7 @@ mod report;
 mod result;
 mod tools;
 
-pub use launch::{File, Launch, Overlay, Preparation, Root};
+pub use launch::{File, Launch, Overlay, Root};
 pub use locate::{Located, Target, locate, locate_modules};
 pub use program::{Body, Program, build, output_path};
 pub use report::{Ending, Report, exit_code};
@@ -74,10 +74,10 @@ impl Session {
         let symbols = Symbols::new(program.map.clone(), &machine);
         let ends = Ends::arrange(&mut machine, &symbols, &program.setup);
         let checks = launch.check.unwrap_or(program.has_source());
-        let preset = launch.preparation.as_ref().map(|prepare| prepare(&mut machine, &symbols));
-        let preset = preset.transpose()?.unwrap_or_default();
-        let mut checker = checks.then(|| Checker::new(symbols.clone(), &mut machine));
-        checker.iter_mut().for_each(|checker| checker.take_as_written(&preset, &mut machine));
+        if let Some(prepare) = &launch.preparation {
+            prepare(&mut machine, &symbols)?;
+        }
+        let checker = checks.then(|| Checker::new(symbols.clone(), &mut machine));
         if launch.keeps_writes {
             machine.cpu_mut().memory.keep_first_writes();
         }

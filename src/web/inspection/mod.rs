@@ -91,7 +91,7 @@ pub struct Inspection {
 }
 
 pub fn inspect(run: &mut Run, memory: &str) -> Inspection {
-    let has_ended = matches!(run.halt, Some(Halt::Exit(_) | Halt::Failure { .. }));
+    let has_ended = run.has_ended();
     let sentence = if has_ended { None } else { run.debugger.last_deed() };
     let debugger = &run.debugger;
     let (session, ending) = debugger.outcome();

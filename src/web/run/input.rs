@@ -1,24 +1,21 @@
 //! The user's keys and mouse.
 
-use anyhow::ensure;
-use engine::debugger::Halt;
 use engine::keyboard::{self, Event, HostKey};
 use machine::Input;
 use machine::devices::mouse::MouseReport;
 use machine::keys::Script;
-use wasm_bindgen::prelude::wasm_bindgen;
+use wasm_bindgen::prelude::{JsError, wasm_bindgen};
 
 use super::{Run, Runner};
-use crate::{Answer, keys, thrown};
+use crate::{Answer, keys};
 
 const MAX_PASTE_BYTES: usize = 64 << 10;
 
 impl Run {
     /// An input forgets the future, so a stray key must not reach a run that has been wound back or has ended.
     fn is_listening(&self) -> bool {
-        let has_ended = matches!(self.halt, Some(Halt::Exit(_) | Halt::Failure { .. }));
         self.debugger.is_moving_forward()
-            || !self.debugger.is_moving() && !self.debugger.is_in_the_past() && !has_ended
+            || !self.debugger.is_moving() && !self.debugger.is_in_the_past() && !self.has_ended()
     }
 
     fn deliver(&mut self, events: Vec<Event>) {
@@ -59,15 +56,12 @@ impl Runner {
     /// Text that no one key gave: pasted, composed, or from a phone's keyboard.
     #[wasm_bindgen(js_name = typeText)]
     pub fn type_text(&mut self, text: &str) -> Answer<()> {
-        let check = || {
-            ensure!(
-                text.len() <= MAX_PASTE_BYTES,
-                "that is more than the {} KiB that can be pasted",
-                MAX_PASTE_BYTES >> 10
-            );
-            Ok(())
-        };
-        check().map_err(thrown)?;
+        if text.len() > MAX_PASTE_BYTES {
+            let most = MAX_PASTE_BYTES >> 10;
+            return Err(JsError::new(&format!(
+                "that is more than the {most} KiB that can be pasted"
+            )));
+        }
         self.release_keys()?;
         let run = self.run()?;
         if run.is_listening() {

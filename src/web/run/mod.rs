@@ -61,6 +61,10 @@ impl Run {
         }
     }
 
+    pub fn has_ended(&self) -> bool {
+        matches!(self.halt, Some(Halt::Exit(_) | Halt::Failure { .. }))
+    }
+
     /// A line with no code passes its breakpoint to the next that has some.
     fn mark(&mut self, lines: &[Line]) -> Result<()> {
         let (debugger, old) = (&mut self.debugger, std::mem::take(&mut self.marked));
