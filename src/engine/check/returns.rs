@@ -34,7 +34,7 @@ pub struct Return {
 
 pub fn check(symbols: &Symbols, cpu: &Cpu, this: Return) -> Option<Bug> {
     let calls = &cpu.calls;
-    let Some(frame) = calls.frames.last().filter(|frame| frame.slot.segment == this.slot.segment)
+    let Some(frame) = calls.innermost().filter(|frame| frame.slot.segment == this.slot.segment)
     else {
         // There, a `ret` with nothing pushed is a way to end.
         if symbols.dialect() == Dialect::Emu8086 && calls.push_at(this.slot).is_none() {
@@ -44,7 +44,7 @@ pub fn check(symbols: &Symbols, cpu: &Cpu, this: Return) -> Option<Bug> {
         // Blank memory leads to offset zero, where an .exe's first instruction happens to be.
         let takes_blank =
             symbols.has_source() && this.target.offset == 0 && calls.push_at(this.slot).is_none();
-        return (calls.frames.is_empty() && (takes_blank || leads_nowhere(symbols, this.target)))
+        return (calls.frames().is_empty() && (takes_blank || leads_nowhere(symbols, this.target)))
             .then(|| {
                 fallen_into(symbols, cpu, this)
                     .unwrap_or(bug.caused_by(calls.push_at(this.slot).map(|push| push.by)))
@@ -165,11 +165,8 @@ fn at_its_slot(symbols: &Symbols, frame: &CallFrame, this: Return) -> Option<Bug
         }
         _ => return None,
     };
-    let cause = if matches!(frame.entrance, Entrance::Hardware(_)) {
-        frame.regs.cs_ip()
-    } else {
-        frame.caller
-    };
+    let cause =
+        if matches!(frame.entrance, Entrance::Hardware(_)) { frame.start } else { frame.caller };
     Some(
         this.bug(
             &format!("ends a routine that was entered by {entered_by}"),
@@ -224,7 +221,7 @@ fn left_over(
         this.target.offset,
         frame.slot.offset - this.slot.offset
     );
-    let cause = push.map_or(frame.regs.cs_ip().linear(), |push| push.by);
+    let cause = push.map_or(frame.start.linear(), |push| push.by);
     Some(
         this.bug(&what, "pop everything that the routine pushed, on every path to its end")
             .caused_by(cause),
@@ -270,13 +267,13 @@ fn taken_too_much(
     frame: &CallFrame,
     this: Return,
 ) -> Option<Bug> {
-    let outer = calls.depth_of(this.slot).map(|depth| &calls.frames[depth]);
+    let outer = calls.depth_of(this.slot).map(|depth| &calls.frames()[depth]);
     let just_popped = frame.popped.is_some_and(|(_, step)| this.step - step <= RECENT)
         && symbols.content(frame.return_to.linear()) != Some(Content::Data);
     let is_bug = match outer {
         Some(outer) => {
             let popped_too_much =
-                just_popped && (frame.has_pushed || outer.entrance == Entrance::Start);
+                just_popped && (calls.has_pushed() || outer.entrance == Entrance::Start);
             let dropped_too_much =
                 frame.passed_arguments && this.slot.offset - frame.slot.offset <= 4;
             symbols.has_source() && (popped_too_much || dropped_too_much)

@@ -9,8 +9,8 @@ use crate::state::Block;
 use assembler::{Content, Label, Span, SymbolKind};
 use machine::bios::rom::Entry;
 use machine::cpu::calls::CallFrame;
-use machine::cpu::decode;
 use machine::cpu::describe::{self, Disassembler};
+use machine::cpu::{Reg, decode};
 use machine::memory::{Far, Linear};
 
 /// A routine that is running, and where it has got to.
@@ -47,11 +47,11 @@ impl Debugger {
     /// The service that is about to run, or to go on, for [`Self::position`].
     pub(super) fn service(&self) -> Option<String> {
         let here = self.cpu().regs.cs_ip().linear();
-        let regs = self.own_routine().filter(|_| is_service(here))?.regs;
-        let start = regs.cs_ip().linear();
+        let frame = self.own_routine().filter(|_| is_service(here))?;
+        let (start, ah) = (frame.start.linear(), frame.regs.word(Reg::Ax) >> 8);
         match Entry::at(if is_service(start) { start } else { here }) {
             Entry::Vector(vector @ 0x08..=0x0F) => Some(format!("int {vector:02X}h")),
-            Entry::Vector(vector) => Some(format!("int {vector:02X}h ah={:02X}h", regs.ah())),
+            Entry::Vector(vector) => Some(format!("int {vector:02X}h ah={ah:02X}h")),
             Entry::Resume(_) => Some("a service".into()),
         }
     }
@@ -60,7 +60,7 @@ impl Debugger {
     pub fn activations(&self) -> impl Iterator<Item = Activation> {
         let places = [self.cpu().regs.cs_ip()].into_iter();
         let places = places.chain(self.calls().map(|frame| frame.caller));
-        let starts = self.calls().map(|frame| Some(frame.regs.cs_ip())).chain([None]);
+        let starts = self.calls().map(|frame| Some(frame.start)).chain([None]);
         places.zip(starts).filter(|(at, _)| !is_service(at.linear())).map(|(at, start)| {
             let start = start.filter(|start| !is_service(start.linear()));
             let name = match (self.routine_name(start.unwrap_or(at).linear()), start) {

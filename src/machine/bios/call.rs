@@ -190,7 +190,7 @@ impl<'a> Call<'a> {
     #[inline(always)]
     fn hand_over_flags(&mut self) {
         if let Some(carry) = self.carry.take() {
-            self.regs.flags.carry = carry;
+            self.regs.flags.set_carry(carry);
         }
         if let Some(zero) = self.zero.take() {
             self.regs.flags.set_zero(zero);

@@ -57,6 +57,8 @@ pub trait Access: DerefMut<Target = Cpu> {
 
 pub struct Fast<'a> {
     pub cpu: &'a mut Cpu,
+    /// The time before the instruction.
+    pub now: u64,
 }
 
 impl Access for Fast<'_> {

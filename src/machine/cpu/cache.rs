@@ -6,12 +6,12 @@
 //! code is plain RAM.
 
 use super::chain::{self, CarefulHandler, Handler};
-use super::decode::{self, MAX_LENGTH};
+use super::decode;
 use super::op::Op;
-use super::op_pointer::{self, UNLINKED};
+use super::op_pointer;
 use super::{Bus, Cpu, Interest, Observer, fuse, select};
 use crate::memory::{Far, Linear, MEGABYTE, mark};
-use iced_x86::{FlowControl, Instruction};
+use iced_x86::{FlowControl, Instruction, OpKind};
 
 /// The most steps in a block.
 pub const BLOCK_LENGTH: u64 = 32;
@@ -41,6 +41,19 @@ pub struct Cache {
     sources: Vec<Decoded>,
     /// For each address up to the last code, one more than the index of the op that starts there, or zero.
     starts: Vec<u32>,
+    /// How far the last byte of any instruction is from its first.
+    reach: Linear,
+}
+
+#[derive(Clone, Copy)]
+pub struct Starts<'a>(&'a [u32]);
+
+impl Starts<'_> {
+    /// The index of the op that starts at `address`; past the end of the ops if none does.
+    #[inline(always)]
+    pub fn index_at(self, address: Linear) -> usize {
+        self.0.get(address as usize).map_or(0, |&start| start as usize).wrapping_sub(1)
+    }
 }
 
 /// A copy is empty, as the memory copied with it has no code marks.
@@ -53,7 +66,7 @@ impl Clone for Cache {
 impl Cache {
     pub fn clear(&mut self, cpu: &mut Cpu) {
         for (op, source) in self.ops.iter().zip(&self.sources) {
-            let start = Far::new(op.cs, source.instruction.ip16()).linear();
+            let start = op.linear;
             self.starts.get_mut(start as usize).into_iter().for_each(|index| *index = 0);
             cpu.memory.remove_marks(start..start + source.instruction.len() as Linear, mark::CODE);
         }
@@ -73,16 +86,19 @@ impl Cache {
         index >= SCRATCH
     }
 
-    /// The index of the op that starts at `address`; past the end of the ops if none does.
+    pub(super) fn starts(&self) -> Starts<'_> {
+        Starts(&self.starts)
+    }
+
     #[inline(always)]
-    pub(super) fn index_at(&self, address: Linear) -> usize {
-        self.starts.get(address as usize).map_or(0, |&start| start as usize).wrapping_sub(1)
+    fn index_at(&self, address: Linear) -> usize {
+        self.starts().index_at(address)
     }
 
     #[inline]
     fn decoded(&self, at: Far) -> Option<usize> {
         let index = self.index_at(at.linear());
-        self.ops.get(index).filter(|op| op.cs == at.segment).map(|_| index)
+        self.ops.get(index).filter(|op| op.at.segment == at.segment).map(|_| index)
     }
 
     /// The index of the op at CS:IP, decoding it first if need be.
@@ -98,7 +114,7 @@ impl Cache {
             let skipped = self.ops[target].position;
             let op = &mut self.ops[index];
             op.link = op_pointer::link(index, target);
-            op.link_cost = (op.position + own_steps) as i8 - skipped as i8;
+            op.link_cost = i16::from(op.position + own_steps) - i16::from(skipped);
         }
     }
 
@@ -119,6 +135,7 @@ impl Cache {
             self.note_start(at.linear() as usize);
             cpu.memory
                 .add_marks(at.linear()..at.linear() + instruction.len() as Linear, mark::CODE);
+            self.reach = self.reach.max(instruction.len() as Linear - 1);
             self.push(translate(cpu, at, instruction, position, observer));
             position += 1;
             at.offset = instruction.next_ip16();
@@ -171,7 +188,7 @@ impl Cache {
     /// Replaces an op, if there is one at `index`, by a way back to the run loop.
     fn retire(&mut self, index: usize) {
         let Some(op) = self.ops.get(index) else { return };
-        let at = Far::new(op.cs, self.sources[index].instruction.ip16());
+        let at = op.at;
         self.starts[at.linear() as usize] = 0;
         (self.ops[index], self.sources[index]) = placeholder(chain::resume, at, op.position);
         self.fuse_up_to(index);
@@ -183,13 +200,15 @@ impl Cache {
         while let Some(changed) = cpu.memory.next_changed_code() {
             let mut is_code = false;
             // Instructions may overlap, so more than one can hold the byte.
-            for start in changed.saturating_sub(MAX_LENGTH as Linear - 1)..=changed {
+            for start in changed.saturating_sub(self.reach)..changed + 1 {
                 let index = self.index_at(start);
                 let Some(source) = self.sources.get(index) else { continue };
                 if start + source.instruction.len() as Linear > changed {
                     is_code = true;
-                    if fresh.replace(index) != Some(index) {
+                    if fresh != Some(index) && !self.patch_immediate(index, changed, cpu, observer)
+                    {
                         self.decode_again(index, cpu, observer);
+                        fresh = Some(index);
                     }
                 }
             }
@@ -199,20 +218,46 @@ impl Cache {
         }
     }
 
+    /// Spares the decoder the commonest change to code. Says whether that is what `changed` is.
+    #[inline]
+    fn patch_immediate(
+        &mut self,
+        index: usize,
+        changed: Linear,
+        cpu: &Cpu,
+        observer: Observing,
+    ) -> bool {
+        let (op, Decoded { instruction, interest, .. }) =
+            (&mut self.ops[index], &mut self.sources[index]);
+        let size = match instruction.op1_kind() {
+            OpKind::Immediate8 | OpKind::Immediate8to16 => 1,
+            OpKind::Immediate16 => 2,
+            _ => return false,
+        };
+        let first = op.linear + instruction.len() as Linear - size;
+        if changed < first || !fuse::ignores_operands(instruction) {
+            return false;
+        }
+        let bytes = [first, first + size - 1].map(|address| cpu.memory.peek(address));
+        instruction.set_immediate_u32(1, u16::from_le_bytes(bytes).into());
+        op.immediate = instruction.immediate(1) as u32;
+        observer.is_none_or(|observer| observer.wants(op.at, instruction) == *interest)
+    }
+
+    #[inline(never)]
     fn decode_again(&mut self, index: usize, cpu: &Cpu, observer: Observing) {
         let (op, old) = (self.ops[index], self.sources[index].instruction);
-        let at = Far::new(op.cs, old.ip16());
+        let at = op.at;
         match keepable(cpu, at).filter(|new| new.len() == old.len()) {
             Some(new) => {
                 let was =
-                    (old.code(), op.destination.kind, op.source.kind, self.sources[index].interest);
+                    (old.code(), op.destination, op.source.kind, self.sources[index].interest);
                 (self.ops[index], self.sources[index]) =
                     translate(cpu, at, new, op.position, observer);
                 // Most programs patch only an operand.
                 let Op { destination, source, .. } = self.ops[index];
                 if fuse::ignores_operands(&new)
-                    && was
-                        == (new.code(), destination.kind, source.kind, self.sources[index].interest)
+                    && was == (new.code(), destination, source.kind, self.sources[index].interest)
                 {
                     self.ops[index].run = op.run;
                 } else {
@@ -263,7 +308,7 @@ fn placeholder(run: Handler, to: Far, position: u8) -> (Op, Decoded) {
     let mut instruction = Instruction::default();
     instruction.set_next_ip16(to.offset);
     let blank = decode::operands(&instruction, to.segment, position);
-    let op = Op { run, immediate: to.offset.into(), link: UNLINKED, ..blank };
+    let op = Op { run, immediate: to.offset.into(), ..blank };
     let careful = select::INVALID.careful;
     (op, Decoded { instruction, careful, alone: run, interest: Interest::None })
 }

@@ -6,19 +6,62 @@
 //! only if all of it fits before the deadline.
 
 use super::access::{Abort, Careful, Fast};
-use super::cache::{Cache, Decoded};
-use super::op::{Executed, Onward, Op};
-use super::op_pointer::{OpPointer, UNLINKED};
+use super::cache::{Cache, Decoded, Starts};
+use super::op::{Executed, Onward, Op, UNLINKED};
+use super::op_pointer::OpPointer;
 use super::{Bus, Cause, Cpu, Exception, Exit, Interest, Model, Observer, Verdict, vector};
 use crate::memory::Far;
+use std::ops::Deref;
+
+/// Where a chain is, and when. Handlers pass it on in two of the host's registers.
+#[derive(Clone, Copy)]
+pub struct Cursor<'a> {
+    op: OpPointer<'a>,
+    /// The steps from the start of the op's block to [`Cpu::chain_limit`].
+    spare: i64,
+}
+
+impl<'a> Cursor<'a> {
+    /// At an op whose turn it is now.
+    #[inline(always)]
+    fn entering(op: OpPointer<'a>, cpu: &Cpu) -> Self {
+        Self { op, spare: cpu.chain_limit.wrapping_sub(cpu.clock) as i64 + i64::from(op.position) }
+    }
+
+    #[inline(always)]
+    fn next(self) -> Self {
+        Self { op: self.op.next(), ..self }
+    }
+
+    /// The time before the op.
+    #[inline(always)]
+    fn now(self, cpu: &Cpu) -> u64 {
+        cpu.chain_limit.wrapping_add_signed(i64::from(self.position) - self.spare)
+    }
+
+    #[inline(always)]
+    fn fast(self, cpu: &mut Cpu) -> Fast<'_> {
+        Fast { now: self.now(cpu), cpu }
+    }
+}
+
+impl Deref for Cursor<'_> {
+    type Target = Op;
+
+    #[inline(always)]
+    fn deref(&self) -> &Op {
+        &self.op
+    }
+}
 
 /// Runs an op, and whatever follows it.
-pub type Handler = fn(&mut Cpu, OpPointer, &mut Env);
+pub type Handler = fn(&mut Cpu, Cursor, &mut Env);
 pub type CarefulHandler = fn(&mut Careful, &Op) -> Executed;
 
 /// What a chain needs only now and then.
 pub struct Env<'a, 'o> {
     code: &'a [Op],
+    starts: Starts<'a>,
     cache: &'a Cache,
     bus: &'a mut dyn Bus,
     observer: Option<&'a mut (dyn Observer + 'o)>,
@@ -37,42 +80,61 @@ impl<'a, 'o> Env<'a, 'o> {
         bus: &'a mut dyn Bus,
         observer: Option<&'a mut (dyn Observer + 'o)>,
     ) -> Self {
-        Self { code: cache.ops(), cache, bus, observer, alone: None, unlinked: None, stepped: true }
+        Self {
+            code: cache.ops(),
+            starts: cache.starts(),
+            cache,
+            bus,
+            observer,
+            alone: None,
+            unlinked: None,
+            stepped: true,
+        }
     }
 
-    fn index_of(&self, op: OpPointer) -> usize {
-        self.alone.unwrap_or_else(|| op.index_in(self.code))
+    #[inline(always)]
+    fn op_at(&self, at: Far) -> Option<OpPointer<'a>> {
+        let op = OpPointer::new(self.code, self.starts.index_at(at.on_bus()))?;
+        if op.at.segment != at.segment {
+            rarely();
+            return None;
+        }
+        Some(op)
+    }
+
+    fn index_of(&self, op: Cursor) -> usize {
+        self.alone.unwrap_or_else(|| op.op.index_in(self.code))
     }
 }
 
 #[inline]
 pub fn run_from(cpu: &mut Cpu, env: &mut Env, index: usize) {
     let op = OpPointer::new(env.code, index).expect("the cache gave this index");
-    cpu.clock = cpu.clock.wrapping_sub(op.position.into());
-    (op.run)(cpu, op, env);
+    (op.run)(cpu, Cursor::entering(op, cpu), env);
 }
 
 /// Runs one op, as a block of its own that leads nowhere.
 pub fn run_one(cpu: &mut Cpu, env: &mut Env, index: usize, carefully: bool) {
     let run = if carefully { with_care } else { env.cache.source(index).alone };
-    let op = Op { run, position: 0, link: UNLINKED, ..env.code[index] };
+    let op = Op { run, position: 0, link: 0, link_cost: UNLINKED, ..env.code[index] };
     cpu.chain_limit = 0;
     env.alone = Some(index);
     let block = [op, Op { run: resume, position: 1, ..op }];
-    run(cpu, OpPointer::new(&block, 0).expect("the block has two ops"), env);
+    let op = OpPointer::new(&block, 0).expect("the block has two ops");
+    run(cpu, Cursor::entering(op, cpu), env);
     env.unlinked = None;
 }
 
 /// A handler, and the op to give it.
-pub type Sequel<'a> = (Handler, OpPointer<'a>);
+pub type Sequel<'a> = (Handler, Cursor<'a>);
 
 #[inline(always)]
-fn to(op: OpPointer) -> Sequel {
+fn to(op: Cursor) -> Sequel {
     (op.run, op)
 }
 
 #[inline(always)]
-fn end(op: OpPointer) -> Sequel {
+fn end(op: Cursor) -> Sequel {
     (|_, _, _| (), op)
 }
 
@@ -86,21 +148,15 @@ pub fn go_on(cpu: &mut Cpu, (handler, op): Sequel, env: &mut Env) {
 #[inline(always)]
 pub fn single<'a, 'e: 'a>(
     cpu: &mut Cpu,
-    op: OpPointer<'a>,
+    op: Cursor<'a>,
     env: &Env<'e, '_>,
     meaning: impl Fn(&mut Fast, &Op) -> Executed,
 ) -> Sequel<'a> {
-    match meaning(&mut Fast { cpu }, &op) {
+    match meaning(&mut op.fast(cpu), &op) {
         Ok(Onward::Next) => to(op.next()),
-        Ok(Onward::Branch) => follow_link::<1>(cpu, op),
-        Ok(Onward::Jump) => {
-            count_steps(cpu, &op, 1);
-            jump(cpu, op, env)
-        }
-        Ok(Onward::Leave) => {
-            count_steps(cpu, &op, 1);
-            end(op)
-        }
+        Ok(Onward::Branch) => follow_link::<1>(op),
+        Ok(Onward::Jump) => jump(cpu, op, env),
+        Ok(Onward::Leave) => (leave, op),
         Err(_) => needs_care(op),
     }
 }
@@ -109,12 +165,12 @@ pub fn single<'a, 'e: 'a>(
 #[inline(always)]
 pub fn with_branch<'a, const CONDITION: u8>(
     cpu: &mut Cpu,
-    op: OpPointer<'a>,
+    op: Cursor<'a>,
     meaning: impl Fn(&mut Fast, &Op) -> Executed,
 ) -> Sequel<'a> {
-    match meaning(&mut Fast { cpu }, &op) {
+    match meaning(&mut op.fast(cpu), &op) {
         Err(_) => needs_care(op),
-        Ok(_) if cpu.regs.flags.holds(CONDITION) => follow_link::<1>(cpu, op.next()),
+        Ok(_) if cpu.regs.flags.holds(CONDITION) => follow_link::<1>(op.next()),
         Ok(_) => to(op.next().next()),
     }
 }
@@ -123,21 +179,33 @@ pub fn with_branch<'a, const CONDITION: u8>(
 #[inline(always)]
 pub fn before<'a>(
     cpu: &mut Cpu,
-    op: OpPointer<'a>,
+    op: Cursor<'a>,
     meaning: impl Fn(&mut Fast, &Op) -> Executed,
-    rest: impl FnOnce(&mut Cpu, OpPointer<'a>) -> Sequel<'a>,
+    rest: impl FnOnce(&mut Cpu, Cursor<'a>) -> Sequel<'a>,
 ) -> Sequel<'a> {
-    match meaning(&mut Fast { cpu }, &op) {
+    match meaning(&mut op.fast(cpu), &op) {
         Ok(_) => rest(cpu, op.next()),
         Err(_) => needs_care(op),
     }
+}
+
+/// For an instruction with the same destination as `earlier`. Said this way, the compiler knows it
+/// too, and hands the register's value on without a trip through memory.
+#[inline(always)]
+pub fn continuing<'a>(
+    earlier: Cursor<'a>,
+    meaning: impl Fn(&mut Fast, &Op) -> Executed + 'a,
+) -> impl Fn(&mut Fast, &Op) -> Executed + 'a {
+    let destination = earlier.destination;
+    #[inline(always)]
+    move |cpu, op| meaning(cpu, &Op { destination, ..*op })
 }
 
 /// Does an `out dx` that nothing need hear of: graphics code is full of them.
 #[inline(always)]
 pub fn passive_output<'a, const IS_WORD: bool>(
     cpu: &mut Cpu,
-    op: OpPointer<'a>,
+    op: Cursor<'a>,
     env: &mut Env,
 ) -> Sequel<'a> {
     match env.bus.write_passive_port(cpu.regs.dx(), cpu.regs.ax(), IS_WORD) {
@@ -147,75 +215,77 @@ pub fn passive_output<'a, const IS_WORD: bool>(
 }
 
 #[inline(always)]
-fn needs_care(op: OpPointer) -> Sequel {
-    rarely();
-    (with_care, op)
+fn needs_care(op: Cursor) -> Sequel {
+    aside(with_care, op)
 }
 
-/// Brings the clock up to `op`, and `own` steps past it.
 #[inline(always)]
-fn count_steps(cpu: &mut Cpu, op: &Op, own: u64) {
-    cpu.clock = cpu.clock.wrapping_add(u64::from(op.position) + own);
+fn aside(handler: Handler, op: Cursor) -> Sequel {
+    rarely();
+    (handler, op)
 }
 
 /// Takes the branch of `op`, which itself costs `OWN` steps.
 #[inline(always)]
-fn follow_link<'a, const OWN: u64>(cpu: &mut Cpu, op: OpPointer<'a>) -> Sequel<'a> {
-    // Signed, because a block that is entered in its middle may begin before time zero.
-    let clock = cpu.clock.wrapping_add_signed(op.link_cost.into());
-    match op.linked() {
-        Some(target) if (clock as i64) < cpu.chain_limit as i64 => {
-            cpu.clock = clock;
-            to(target)
-        }
-        _ => {
-            rarely();
-            (leave_at_branch::<OWN>, op)
-        }
+fn follow_link<const OWN: i64>(op: Cursor) -> Sequel {
+    let spare = op.spare - i64::from(op.link_cost);
+    if spare < 0 {
+        return aside(leave_at_branch::<OWN>, Cursor { spare, ..op });
     }
+    to(Cursor { op: op.op.linked(), spare })
 }
 
-#[cold]
-fn rarely() {}
+#[inline(always)]
+pub fn rarely() {
+    #[cold]
+    fn cold() {}
+    cold();
+    std::hint::black_box(());
+}
 
+/// The cursor has paid for the link, which is not taken after all.
 #[inline(never)]
-fn leave_at_branch<const OWN: u64>(cpu: &mut Cpu, op: OpPointer, env: &mut Env) {
-    count_steps(cpu, &op, OWN);
+fn leave_at_branch<const OWN: i64>(cpu: &mut Cpu, op: Cursor, env: &mut Env) {
+    cpu.clock = op.now(cpu).wrapping_add_signed(OWN - i64::from(op.link_cost));
     cpu.regs.ip = op.immediate as u16;
-    if op.link == UNLINKED {
+    if op.link_cost == UNLINKED {
         env.unlinked = Some(env.index_of(op));
     }
 }
 
-/// Goes on at CS:IP if that is decoded and there is time. The clock is exact.
+/// Goes on at CS:IP if that is decoded and there is time.
 #[inline(always)]
-fn jump<'a, 'e: 'a>(cpu: &mut Cpu, from: OpPointer<'a>, env: &Env<'e, '_>) -> Sequel<'a> {
-    match OpPointer::new(env.code, env.cache.index_at(cpu.regs.cs_ip().linear())) {
-        Some(target) if target.cs == cpu.regs.cs() && cpu.clock < cpu.chain_limit => {
-            cpu.clock = cpu.clock.wrapping_sub(target.position.into());
-            to(target)
-        }
-        _ => end(from),
+fn jump<'a, 'e: 'a>(cpu: &Cpu, from: Cursor<'a>, env: &Env<'e, '_>) -> Sequel<'a> {
+    let spare = from.spare - i64::from(from.position);
+    match (spare > 0).then(|| env.op_at(cpu.regs.cs_ip())).flatten() {
+        Some(op) => to(Cursor { op, spare: spare - 1 + i64::from(op.position) }),
+        None => aside(leave, from),
     }
 }
 
+/// Returns to the run loop after an instruction that has set CS:IP.
+#[inline(never)]
+fn leave(cpu: &mut Cpu, op: Cursor, _: &mut Env) {
+    cpu.clock = op.now(cpu) + 1;
+}
+
 /// The op that ends a block: a free branch to the next instruction.
-pub fn next_block(cpu: &mut Cpu, op: OpPointer, env: &mut Env) {
-    let sequel = follow_link::<0>(cpu, op);
+pub fn next_block(cpu: &mut Cpu, op: Cursor, env: &mut Env) {
+    let sequel = follow_link::<0>(op);
     go_on(cpu, sequel, env);
 }
 
 /// Stands where an op was retired, and returns to the run loop at its `next_ip`.
-pub fn resume(cpu: &mut Cpu, op: OpPointer, _: &mut Env) {
-    count_steps(cpu, &op, 0);
+pub fn resume(cpu: &mut Cpu, op: Cursor, _: &mut Env) {
+    cpu.clock = op.now(cpu);
     cpu.regs.ip = op.next_ip;
 }
 
 /// The handler of the instructions that have no fast form, and where the fast ones fall back.
 #[inline(never)]
-pub fn with_care(cpu: &mut Cpu, op: OpPointer, env: &mut Env) {
+pub fn with_care(cpu: &mut Cpu, op: Cursor, env: &mut Env) {
     let source = env.cache.source(env.index_of(op));
-    count_steps(cpu, &op, 0);
+    cpu.clock = op.now(cpu);
     let flow = if env.observer.is_some() {
         execute_observed(cpu, &op, source, env)
     } else {
@@ -223,15 +293,13 @@ pub fn with_care(cpu: &mut Cpu, op: OpPointer, env: &mut Env) {
     };
     let must_leave =
         cpu.clock >= cpu.chain_limit || cpu.exit.is_some() || cpu.memory.has_changed_code();
-    let sequel = match flow {
-        _ if must_leave => end(op),
-        Onward::Next => {
-            cpu.clock = cpu.clock.wrapping_sub(op.next().position.into());
-            to(op.next())
-        }
-        Onward::Branch | Onward::Jump => jump(cpu, op, env),
-        Onward::Leave => end(op),
+    let next = match flow {
+        _ if must_leave => None,
+        Onward::Next => Some(op.op.next()),
+        Onward::Branch | Onward::Jump => env.op_at(cpu.regs.cs_ip()),
+        Onward::Leave => None,
     };
+    let sequel = next.map_or(end(op), |next| to(Cursor::entering(next, cpu)));
     go_on(cpu, sequel, env);
 }
 
@@ -250,7 +318,7 @@ fn execute(cpu: &mut Cpu, op: &Op, source: &Decoded, env: &mut Env) -> Onward {
 
 #[inline(always)]
 fn execute_observed(cpu: &mut Cpu, op: &Op, source: &Decoded, env: &mut Env) -> Onward {
-    let (instruction, at) = (&source.instruction, Far::new(op.cs, source.instruction.ip16()));
+    let (instruction, at) = (&source.instruction, op.at);
     if source.interest == Interest::Everything || cpu.is_stepped {
         cpu.regs.ip = at.offset;
         let verdict = env.observer.as_mut().map(|o| o.before(cpu, instruction, source.interest));

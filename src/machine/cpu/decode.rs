@@ -1,7 +1,6 @@
 //! From bytes to an iced-x86 instruction, as the chosen chip reads them, and on to operands.
 
-use super::op::{Op, Operand, OperandKind};
-use super::op_pointer::UNLINKED;
+use super::op::{Op, Operand, OperandKind, UNLINKED};
 use super::registers::Reg;
 use super::{Model, chain};
 use crate::memory::{Far, Memory};
@@ -74,13 +73,16 @@ fn spell_as_later_chips_do(bytes: &mut [u8]) -> Option<u8> {
 pub(super) fn operands(instruction: &Instruction, cs: u16, position: u8) -> Op {
     // An operand that is no register names the accumulator: see `Op::accumulator`.
     let none = Operand { kind: OperandKind::Immediate, reg: Reg::Ax };
+    let at = Far::new(cs, instruction.ip16());
     let mut op = Op {
         run: chain::with_care,
         immediate: 0,
-        link: UNLINKED,
+        link: 0,
+        link_cost: UNLINKED,
         displacement: instruction.memory_displacement32() as u16,
         next_ip: instruction.next_ip16(),
-        cs,
+        linear: at.linear(),
+        at,
         destination: none,
         source: none,
         segment: register(instruction.memory_segment()),
@@ -88,7 +90,6 @@ pub(super) fn operands(instruction: &Instruction, cs: u16, position: u8) -> Op {
         index: register(instruction.memory_index()),
         scale: instruction.memory_index_scale() as u8,
         position,
-        link_cost: instruction.len() as i8,
     };
     // Last to first, so that the first immediate is the one that stays.
     for number in (0..instruction.op_count()).rev() {
@@ -100,9 +101,8 @@ pub(super) fn operands(instruction: &Instruction, cs: u16, position: u8) -> Op {
                     reg: register(instruction.op_register(number)),
                 };
             }
-            OpKind::Memory => {
-                operand.kind = if op.scale == 1 { OperandKind::Memory } else { OperandKind::Scaled }
-            }
+            OpKind::Memory if op.index == Reg::Zero => operand.kind = OperandKind::Memory,
+            OpKind::Memory => operand.kind = OperandKind::Indexed,
             OpKind::NearBranch16 | OpKind::NearBranch32 => {
                 op.immediate = instruction.near_branch_target() as u32;
             }

@@ -5,8 +5,10 @@
 use super::cache::Decoded;
 use super::chain::{self, Handler};
 use super::op::{I, M, Op, OperandKind, R};
-use super::ops::arithmetic::{Add, And, Dec, Inc, Or, Quiet, Sub, Xor, binary, flags_only, unary};
-use super::ops::shift::{Shl, Shr, by_one};
+use super::ops::arithmetic::{
+    Adc, Add, And, Dec, Inc, Or, Quiet, Sbb, Sub, Xor, binary, flags_only, unary,
+};
+use super::ops::shift::{Rcl, Rcr, Sar, Shl, Shr, by_one};
 use super::ops::string::{self, LODS, STOS};
 use super::ops::transfer::mov;
 use super::ops::{bits, control, followed, stack};
@@ -17,9 +19,9 @@ use iced_x86::{Code, Instruction, Mnemonic as N, Register};
 /// How many moves between registers may stand between an instruction and the one that overwrites its flags.
 const MOVES_BETWEEN: usize = 2;
 /// How many later ops an op's handler depends on.
-pub const REACH: usize = MOVES_BETWEEN + 2;
+pub const REACH: usize = MOVES_BETWEEN + 3;
 
-/// Whether the handlers here are the same for any registers, addresses and numbers in it.
+/// Whether the handlers here are the same for any source register, addresses and numbers in it.
 pub fn ignores_operands(instruction: &Instruction) -> bool {
     matches!(
         instruction.mnemonic(),
@@ -33,6 +35,7 @@ struct Shape {
     mnemonic: N,
     size: usize,
     forms: (OperandKind, OperandKind),
+    register: Reg,
     /// Whether its flags are overwritten before anything can see them.
     is_quiet: bool,
     interest: Interest,
@@ -51,7 +54,9 @@ fn shape(sources: &[Decoded], ops: &[Op]) -> Option<Shape> {
         N::Jmp => instruction.is_jmp_short_or_near(),
         N::Loop => instruction.code() == Code::Loop_rel8_16_CX,
         N::Lodsb | N::Stosb => string::is_simple(instruction),
-        N::Shl | N::Shr => op.source.kind == OperandKind::Immediate && op.immediate == 1,
+        N::Shl | N::Shr | N::Sar | N::Rcl | N::Rcr | N::Rol | N::Ror => {
+            op.source.kind == OperandKind::Immediate && op.immediate == 1
+        }
         _ => names(instruction.op0_register()) && names(instruction.op1_register()),
     };
     let keeps_the_stack = matches!(instruction.mnemonic(), N::Push | N::Pop | N::Call | N::Ret);
@@ -60,6 +65,7 @@ fn shape(sources: &[Decoded], ops: &[Op]) -> Option<Shape> {
             mnemonic: instruction.mnemonic(),
             size: if instruction.op_count() == 0 { 0 } else { operand_size(instruction, 0) },
             forms: (op.destination.kind, op.source.kind),
+            register: op.destination.reg,
             is_quiet: overwrites_flags(&sources[1..]),
             interest: *interest,
         })
@@ -123,16 +129,33 @@ macro_rules! common {
 /// `sources` and `ops` run from the op to the end of the cache.
 pub fn best_handler(sources: &[Decoded], ops: &[Op]) -> Option<Handler> {
     let first = shape(sources, ops)?;
-    let condition = |source: &Decoded| {
-        let is_one = source.instruction.is_jcc_short_or_near() && source.interest == Interest::None;
-        is_one.then(|| bits::condition(&source.instruction))
+    let before_any = || {
+        let second = shape(&sources[1..], &ops[1..])?;
+        let has_a_better_partner = dependent(&sources[1..], &ops[1..]).is_some();
+        before_another(first, second).filter(|_| !has_a_better_partner)
     };
-    let second = shape(&sources[1..], &ops[1..]);
     condition(&sources[1])
         .and_then(|condition| with_branch(first, &ops[0], condition))
-        .or_else(|| before_a_comparison(first, second?, condition(sources.get(2)?)?))
-        .or_else(|| before_another(first, second?))
+        .or_else(|| dependent(sources, ops))
+        .or_else(before_any)
         .or_else(|| quietly(first, &ops[0]))
+}
+
+fn condition(source: &Decoded) -> Option<u8> {
+    let is_one = source.instruction.is_jcc_short_or_near() && source.interest == Interest::None;
+    is_one.then(|| bits::condition(&source.instruction))
+}
+
+/// For an instruction and the next, which takes up its result.
+fn dependent(sources: &[Decoded], ops: &[Op]) -> Option<Handler> {
+    let (first, second) = (shape(sources, ops)?, shape(&sources[1..], &ops[1..])?);
+    let condition = sources.get(2).and_then(condition);
+    let target = |shape: Shape| (shape.forms.0, shape.size, shape.register);
+    match condition {
+        _ if target(first) != target(second) => through_the_carry(first, second, condition),
+        Some(condition) => before_a_comparison(first, second, condition),
+        None => after_a_move(first, second),
+    }
 }
 
 fn with_branch(first: Shape, op: &Op, condition: u8) -> Option<Handler> {
@@ -160,36 +183,125 @@ fn with_branch(first: Shape, op: &Op, condition: u8) -> Option<Handler> {
     }
 }
 
-/// A load or a step, then `cmp` and a conditional jump: the end of most loops.
+/// A load or a step, then `cmp` of that register and a conditional jump: the end of most loops.
 fn before_a_comparison(first: Shape, second: Shape, condition: u8) -> Option<Handler> {
     macro_rules! triple {
         ($comparison:expr) => {
             conditioned!(condition, [2 3 4 5 6 7 12 13 14 15], handler!(|cpu, at, env| {
+                let comparison = chain::continuing(at, meaning!($comparison));
                 chain::before(cpu, at, first!(), #[inline(always)] |cpu, at| {
-                    chain::with_branch::<CONDITION>(cpu, at, meaning!($comparison))
+                    chain::with_branch::<CONDITION>(cpu, at, comparison)
                 })
             }))
         };
     }
     macro_rules! compared {
-        () => {
-            match (second.mnemonic, second.size, second.forms) {
-                (N::Cmp, 2, (kind!(R), kind!(R))) => triple!(flags_only::<Sub, u16, R, R>),
-                (N::Cmp, 2, (kind!(R), kind!(I))) => triple!(flags_only::<Sub, u16, R, I>),
-                (N::Cmp, 1, (kind!(R), kind!(I))) => triple!(flags_only::<Sub, u8, R, I>),
+        ($width:ty) => {
+            match (second.mnemonic, second.forms.1) {
+                (N::Cmp, kind!(R)) => triple!(flags_only::<Sub, $width, R, R>),
+                (N::Cmp, kind!(I)) => triple!(flags_only::<Sub, $width, R, I>),
+                (N::Cmp, kind!(M)) => triple!(flags_only::<Sub, $width, R, M>),
                 _ => None,
             }
         };
     }
-    common!(@among first, first, compared!();
+    if first.size == 1 {
+        return common!(@among first, first, compared!(u8);
+            Mov 1 R M [] mov::<u8, R, M>,
+            Lodsb 1 R I [] string::once::<LODS, u8>
+        );
+    }
+    common!(@among first, first, compared!(u16);
         Mov 2 R M [] mov::<u16, R, M>,
-        Mov 1 R M [] mov::<u8, R, M>,
         Add 2 R R [] binary::<Quiet<Add>, u16, R, R>,
         Add 2 R I [] binary::<Quiet<Add>, u16, R, I>,
         Sub 2 R I [] binary::<Quiet<Sub>, u16, R, I>,
         Inc 2 R I [] unary::<Quiet<Inc>, u16, R>,
-        Lodsb 1 R I [] string::once::<LODS, u8>
+        Dec 2 R I [] unary::<Quiet<Dec>, u16, R>
     )
+}
+
+/// A move, and arithmetic on the copy: how an x86 says `a = b + c`.
+fn after_a_move(first: Shape, second: Shape) -> Option<Handler> {
+    macro_rules! pair {
+        ($second:expr) => {
+            Some(handler!(|cpu, at, env| {
+                let second = chain::continuing(at, meaning!($second));
+                chain::before(
+                    cpu,
+                    at,
+                    first!(),
+                    #[inline(always)]
+                    |cpu, at| chain::single(cpu, at, env, second),
+                )
+            }))
+        };
+    }
+    macro_rules! of {
+        ($operation:ty) => {
+            match (second.forms.1, second.is_quiet) {
+                (kind!(R), true) => pair!(binary::<Quiet<$operation>, u16, R, R>),
+                (kind!(I), true) => pair!(binary::<Quiet<$operation>, u16, R, I>),
+                (kind!(M), true) => pair!(binary::<Quiet<$operation>, u16, R, M>),
+                (kind!(R), false) => pair!(binary::<$operation, u16, R, R>),
+                (kind!(I), false) => pair!(binary::<$operation, u16, R, I>),
+                (kind!(M), false) => pair!(binary::<$operation, u16, R, M>),
+                _ => None,
+            }
+        };
+    }
+    common!(@among first, first, match second.mnemonic {
+            N::Add => of!(Add),
+            N::Sub => of!(Sub),
+            N::And => of!(And),
+            N::Or => of!(Or),
+            N::Xor => of!(Xor),
+            _ => None,
+        };
+        Mov 2 R R [] mov::<u16, R, R>,
+        Mov 2 R M [] mov::<u16, R, M>
+    )
+}
+
+/// Arithmetic on 32 bits in two registers, and any jump on the carry that comes out.
+fn through_the_carry(first: Shape, second: Shape, condition: Option<u8>) -> Option<Handler> {
+    macro_rules! halves {
+        ($first:expr, $second:expr) => {{
+            let with_jump = conditioned!(condition.unwrap_or(0), [2 3], handler!(|cpu, at, env| {
+                chain::before(cpu, at, meaning!($first), #[inline(always)] |cpu, at| {
+                    chain::with_branch::<CONDITION>(cpu, at, meaning!($second))
+                })
+            }));
+            with_jump.or(Some(handler!(|cpu, at, env| {
+                chain::before(cpu, at, meaning!($first), #[inline(always)] |cpu, at| {
+                    chain::single(cpu, at, env, meaning!($second))
+                })
+            })))
+        }};
+    }
+    let (rr, ri) = ((kind!(R), kind!(R)), (kind!(R), kind!(I)));
+    match (first.mnemonic, second.mnemonic, (first.forms, second.forms)) {
+        _ if (first.size, second.size) != (2, 2) => None,
+        (N::Shl, N::Rcl, forms) if forms == (ri, ri) => {
+            halves!(by_one::<Shl, u16, R>, by_one::<Rcl, u16, R>)
+        }
+        (N::Shr, N::Rcr, forms) if forms == (ri, ri) => {
+            halves!(by_one::<Shr, u16, R>, by_one::<Rcr, u16, R>)
+        }
+        (N::Sar, N::Rcr, forms) if forms == (ri, ri) => {
+            halves!(by_one::<Sar, u16, R>, by_one::<Rcr, u16, R>)
+        }
+        (N::Add, N::Adc, forms) if forms == (rr, rr) => {
+            halves!(binary::<Add, u16, R, R>, binary::<Adc, u16, R, R>)
+        }
+        (N::Add, N::Adc, forms) if forms == (rr, ri) => {
+            halves!(binary::<Add, u16, R, R>, binary::<Adc, u16, R, I>)
+        }
+        (N::Sub, N::Sbb, forms) if forms == (rr, rr) => {
+            halves!(binary::<Sub, u16, R, R>, binary::<Sbb, u16, R, R>)
+        }
+        _ => None,
+    }
 }
 
 fn before_another(first: Shape, second: Shape) -> Option<Handler> {
@@ -213,7 +325,9 @@ fn before_another(first: Shape, second: Shape) -> Option<Handler> {
             (N::Jmp, _) => pair!(meaning!(control::jmp)),
             (N::Loop, _) => pair!(meaning!(control::loop_::<u16>)),
             (N::Call, Interest::None) => pair!(meaning!(control::call::<u16>)),
+            (N::Call, _) => pair!(meaning!(followed::call)),
             (N::Ret, Interest::None) => pair!(meaning!(control::ret::<u16>)),
+            (N::Ret, _) => pair!(meaning!(followed::ret)),
             _ => common!(second, second, pair!(second!())),
         }
     )

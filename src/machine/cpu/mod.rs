@@ -94,7 +94,7 @@ pub struct Cpu {
     pub memory: Memory,
     pub model: Model,
     pub board: Board,
-    /// Time, in steps. Inside a chain it is the time at which the current block began.
+    /// Time, in steps. The fast path does not keep it.
     pub clock: u64,
     /// Addresses at which the host takes over.
     pub traps: Range<Linear>,

@@ -5,7 +5,10 @@ use super::chain::Handler;
 use super::flags::Flags;
 use super::registers::{Reg, Registers};
 use super::width::Width;
-use crate::memory::Far;
+use crate::memory::{Far, Linear};
+
+/// A cost for which no chain has the time.
+pub const UNLINKED: i16 = i16::MAX;
 
 /// Where execution goes after an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,12 +29,13 @@ pub type Executed = Result<Onward, Abort>;
 pub enum OperandKind {
     Register,
     Immediate,
+    /// Memory at a register plus a constant, or at either.
     Memory,
-    /// Memory whose index is multiplied: `[ebx + esi * 4]`.
-    Scaled,
+    /// Memory at `[bx + si]`, `[ebx + esi * 4]` and the like.
+    Indexed,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Operand {
     pub kind: OperandKind,
     pub reg: Reg,
@@ -60,6 +64,7 @@ forms! {
     R(_) => OperandKind::Register;
     I(_) => OperandKind::Immediate;
     M(_) => OperandKind::Memory;
+    X(_) => OperandKind::Indexed;
     /// Decided as it runs: for the rare forms.
     Any(operand) => operand.kind;
 }
@@ -70,9 +75,14 @@ pub struct Op {
     pub immediate: u32,
     /// How many bytes away the op is that a taken branch goes to.
     pub link: i32,
+    /// What taking the link adds to the clock: the steps of this block so far, less the target's
+    /// position. Until there is a link it is [`UNLINKED`].
+    pub link_cost: i16,
     pub displacement: u16,
+    /// Of the instruction, as `at` is.
+    pub linear: Linear,
+    pub at: Far,
     pub next_ip: u16,
-    pub cs: u16,
     pub destination: Operand,
     pub source: Operand,
     pub segment: Reg,
@@ -81,23 +91,16 @@ pub struct Op {
     pub scale: u8,
     /// The instructions before this one in its block.
     pub position: u8,
-    /// What taking the link adds to the clock: the steps of this block so far, less the target's
-    /// position. In an op that is never linked, the instruction's length.
-    pub link_cost: i8,
 }
 
 impl Op {
-    /// In bytes, of an instruction that is never linked.
-    #[inline(always)]
-    pub fn length(&self) -> u16 {
-        self.link_cost as u16
-    }
-
     /// The memory operand's address. Offsets wrap at 64 KiB, with 32-bit addressing too.
     #[inline(always)]
     pub fn address(&self, regs: &Registers, kind: OperandKind) -> Far {
-        let scale = if kind == OperandKind::Memory { 1 } else { self.scale.into() };
-        let index = regs.word(self.index).wrapping_mul(scale);
+        let index = match kind {
+            OperandKind::Memory => 0,
+            _ => regs.word(self.index).wrapping_mul(self.scale.into()),
+        };
         let offset = regs.word(self.base).wrapping_add(index).wrapping_add(self.displacement);
         Far::new(regs.word(self.segment), offset)
     }
@@ -112,7 +115,7 @@ impl Op {
     /// The address of whichever operand is in memory.
     #[inline(always)]
     pub fn memory(&self, regs: &Registers) -> Far {
-        self.address(regs, OperandKind::Scaled)
+        self.address(regs, OperandKind::Indexed)
     }
 
     #[inline(always)]

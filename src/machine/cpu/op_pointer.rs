@@ -6,9 +6,6 @@ use super::op::Op;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-/// The link of a branch that has not been taken yet. No distance between ops is odd.
-pub const UNLINKED: i32 = 1;
-
 /// The link that leads from the op at one index to that at another.
 pub fn link(from: usize, to: usize) -> i32 {
     (to as i32 - from as i32) * size_of::<Op>() as i32
@@ -19,7 +16,7 @@ pub fn link(from: usize, to: usize) -> i32 {
 /// Two things hold of every slice that ops are run from:
 /// - an instruction's op is never the last: `Cache::decode_block` and `run_one` end each block in one
 ///   that stands for none;
-/// - a link is [`UNLINKED`], or `Cache::link` made it for that slice, which only grows or is emptied.
+/// - a link is zero, or `Cache::link` made it for that slice, which only grows or is emptied.
 #[derive(Clone, Copy)]
 pub struct OpPointer<'a> {
     op: *const Op,
@@ -47,8 +44,8 @@ impl<'a> OpPointer<'a> {
     }
 
     #[inline(always)]
-    pub fn linked(self) -> Option<Self> {
-        (self.link != UNLINKED).then(|| self.moved(self.link as isize))
+    pub fn linked(self) -> Self {
+        self.moved(self.link as isize)
     }
 
     pub fn index_in(self, all: &[Op]) -> usize {

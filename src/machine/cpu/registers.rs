@@ -1,5 +1,6 @@
 //! The registers that a real-mode program sees.
 
+use super::chain::rarely;
 use super::flags::Flags;
 use crate::memory::Far;
 
@@ -45,35 +46,75 @@ impl Reg {
 pub struct Registers {
     // The halves are apart so that 16-bit code never waits for a merge of partial stores. A low half
     // is stored as a double word, since the compiler may load it as one, and that would wait too.
-    low: [u32; 16],
+    low: [[u8; 4]; 16],
     high: [u16; 16],
     pub ip: u16,
     pub flags: Flags,
 }
 
+/// A copy of the general and segment registers.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Values {
+    low: [[u8; 4]; 16],
+    high: [u16; 8],
+}
+
+impl Values {
+    #[inline(always)]
+    pub fn copy_from(&mut self, regs: &Registers) {
+        // Word by word: one wide load of registers that were just written would stall the host.
+        for (to, from) in self.low.iter_mut().zip(&regs.low).take(8) {
+            to[..2].copy_from_slice(&from[..2]);
+        }
+        self.low[8..].copy_from_slice(&regs.low[8..]);
+        self.high.copy_from_slice(&regs.high[..8]);
+    }
+
+    pub fn word(&self, reg: Reg) -> u16 {
+        u32::from_le_bytes(self.low[reg as usize]) as u16
+    }
+
+    pub fn dword(&self, reg: Reg) -> u32 {
+        let high = self.high.get(reg as usize).copied().unwrap_or(0);
+        u32::from(high) << 16 | u32::from(self.word(reg))
+    }
+}
+
 impl Registers {
     #[inline(always)]
     pub fn word(&self, reg: Reg) -> u16 {
-        self.low[reg as usize] as u16
+        u16::from_le_bytes(self.low[reg as usize].as_chunks().0[0])
     }
 
     #[inline(always)]
     pub fn set_word(&mut self, reg: Reg, value: u16) {
-        self.low[reg as usize] = value.into();
+        self.low[reg as usize] = u32::from(value).to_le_bytes();
     }
 
     #[inline(always)]
     pub fn byte(&self, reg: Reg) -> u8 {
-        let number = reg as usize;
-        (self.low[number & 3] >> ((number & 4) * 2)) as u8
+        match (reg as usize).checked_sub(4) {
+            None => self.low[reg as usize][0],
+            Some(number) => {
+                rarely();
+                self.low[number][1]
+            }
+        }
     }
 
     #[inline(always)]
     pub fn set_byte(&mut self, reg: Reg, value: u8) {
-        let number = reg as usize;
-        let shift = (number & 4) * 2;
-        let word = &mut self.low[number & 3];
-        *word = *word & !(0xFF << shift) | u32::from(value) << shift;
+        let mut merge = |number: usize, shift: u32| {
+            let others = u32::from_le_bytes(self.low[number]) & !(0xFF << shift);
+            self.low[number] = (others | u32::from(value) << shift).to_le_bytes();
+        };
+        match (reg as usize).checked_sub(4) {
+            None => merge(reg as usize, 0),
+            Some(number) => {
+                rarely();
+                merge(number, 8);
+            }
+        }
     }
 
     #[inline(always)]

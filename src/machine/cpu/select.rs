@@ -29,7 +29,7 @@
 
 use super::access::Abort;
 use super::chain::{self, CarefulHandler, Handler};
-use super::op::{Any, I, M, Op, OperandKind, R};
+use super::op::{Any, I, M, Op, OperandKind, R, X};
 use super::ops::arithmetic::{self, Adc, Add, And, Dec, Inc, Neg, Not, Or, Sbb, Sub, Xor};
 use super::ops::shift::{self, Rcl, Rcr, Rol, Ror, Sar, SetMinusOne, Shl, Shr};
 use super::ops::string::{self, CMPS, INS, LODS, MOVS, OUTS, SCAS, STOS, has_repeat};
@@ -131,6 +131,9 @@ macro_rules! kind {
     (M) => {
         OperandKind::Memory
     };
+    (X) => {
+        OperandKind::Indexed
+    };
 }
 
 /// Evaluates `$body` with `CONDITION` as the number of a `jcc`'s condition, among those listed.
@@ -157,7 +160,7 @@ pub fn handlers(instruction: &Instruction, op: &Op, cpu: &Cpu) -> Handlers {
     };
 
     macro_rules! two {
-        ($meaning:expr) => { sized!(size, formed!(op, [R R, R I, R M, M R, M I], fast!($meaning))) };
+        ($meaning:expr) => { sized!(size, formed!(op, [R R, R I, R M, M R, M I, R X, X R, X I], fast!($meaning))) };
     }
     macro_rules! one {
         ($meaning:expr) => { sized!(size, formed!(op, [R I, M I], fast!($meaning))) };

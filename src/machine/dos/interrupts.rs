@@ -24,7 +24,7 @@ fn refuse_sectors(call: &mut Call, service: &str) -> DosResult<Next> {
     const DRIVE_NOT_READY: u16 = 0x8002;
     call.note_unsupported(service.to_owned());
     call.regs.set_ax(DRIVE_NOT_READY);
-    call.regs.flags.carry = true;
+    call.regs.flags.set_carry(true);
     call.regs.flags.interrupt = true;
     return_far(call)
 }

@@ -6,7 +6,7 @@ use crate::check::stack_room::StackRoom;
 use crate::check::{Checker, handlers, saves};
 use iced_x86::{Instruction, Mnemonic as N, OpKind, Register};
 use machine::bios::rom::TRAPS;
-use machine::cpu::calls::{CallFrame, Entrance, Push};
+use machine::cpu::calls::{CallFrame, Entering, Entrance, Push};
 use machine::cpu::{Cpu, decode};
 use machine::devices::pic::END_OF_INTERRUPT;
 use machine::memory::Far;
@@ -21,9 +21,9 @@ impl Checker {
         }
         if self.room.overflows(top, bytes) && !self.findings.is_derailed() {
             let depth =
-                cpu.calls.frames.iter().filter(|frame| frame.entrance != Entrance::Start).count();
+                cpu.calls.frames().iter().filter(|frame| frame.entrance != Entrance::Start).count();
             let caller =
-                cpu.calls.frames.last().filter(|_| depth > 1).map(|frame| frame.caller.linear());
+                cpu.calls.innermost().filter(|_| depth > 1).map(|frame| frame.caller.linear());
             self.report(self.room.bug(&self.symbols, at.linear(), top, depth).caused_by(caller));
             self.room = StackRoom::default();
         }
@@ -63,7 +63,7 @@ impl Checker {
             self.report(saves::popped_in_order(&self.symbols, cpu, at));
         }
         let Some(frame) =
-            cpu.calls.frames.last_mut().filter(|frame| frame.slot.segment == top.segment)
+            cpu.calls.innermost_mut().filter(|frame| frame.slot.segment == top.segment)
         else {
             return;
         };
@@ -85,16 +85,10 @@ impl Checker {
         let is_far = instruction.is_call_far() || instruction.is_call_far_indirect();
         let return_to = Far::new(at.segment, instruction.next_ip16());
         self.grew_stack(cpu, at, if is_far { 4 } else { 2 });
-        cpu.calls.note_call(at.linear(), cpu.regs.ss_sp(), if is_far { 4 } else { 2 }, cpu.clock);
+        cpu.calls.note_call(at.linear(), cpu.clock);
         // A call of the next instruction only finds out where the code is.
         if cpu.regs.cs_ip() != return_to {
-            cpu.calls.enter(CallFrame::new(
-                if is_far { Entrance::Far } else { Entrance::Near },
-                at,
-                return_to,
-                &cpu.regs,
-                cpu.clock,
-            ));
+            enter(cpu, if is_far { Entrance::Far } else { Entrance::Near }, at, return_to);
         }
     }
 
@@ -102,13 +96,7 @@ impl Checker {
     pub(super) fn entered_handler(&mut self, cpu: &mut Cpu, entrance: Entrance, at: Far) {
         self.grew_stack(cpu, at, 6);
         cpu.calls.transfer = (at.linear(), cpu.clock);
-        cpu.calls.enter(CallFrame::new(
-            entrance,
-            at,
-            cpu.memory.peek_far(cpu.regs.ss_sp()),
-            &cpu.regs,
-            cpu.clock,
-        ));
+        enter(cpu, entrance, at, cpu.memory.peek_far(cpu.regs.ss_sp()));
     }
 
     #[inline]
@@ -122,7 +110,7 @@ impl Checker {
             (frame.slot, frame.return_to, frame.entrance, way)
                 == (slot, this.target, Entrance::Near, Way::Ret)
         };
-        if !cpu.calls.frames.last().is_some_and(is_plain) && !self.findings.is_derailed() {
+        if !cpu.calls.innermost().is_some_and(is_plain) && !self.findings.is_derailed() {
             self.report(returns::check(&self.symbols, cpu, this));
         }
         self.leave_frame(cpu, slot);
@@ -132,13 +120,13 @@ impl Checker {
     #[inline]
     pub(super) fn leave_frame(&mut self, cpu: &mut Cpu, slot: Far) {
         let Some(depth) = cpu.calls.depth_of(slot) else { return };
-        let frame = &cpu.calls.frames[depth];
+        let frame = &cpu.calls.frames()[depth];
         if frame.is_watched && !self.saves.is_empty()
             || matches!(frame.entrance, Entrance::Hardware(_))
         {
             self.judge_leaving(cpu, *frame);
         }
-        cpu.calls.frames.truncate(depth);
+        cpu.calls.unwind(depth);
     }
 
     #[inline(never)]
@@ -147,8 +135,7 @@ impl Checker {
         let is_explained = swapped.is_some();
         self.report(swapped);
         if matches!(frame.entrance, Entrance::Hardware(_)) {
-            let own_entry =
-                Some(frame.regs.cs_ip().linear()).filter(|entry| !TRAPS.contains(entry));
+            let own_entry = Some(frame.start.linear()).filter(|entry| !TRAPS.contains(entry));
             let bugs = handlers::check_return(
                 &self.symbols,
                 cpu,
@@ -179,12 +166,16 @@ impl Checker {
     }
 }
 
+pub fn enter(cpu: &mut Cpu, entrance: Entrance, caller: Far, return_to: Far) {
+    cpu.calls.enter(Entering { entrance, caller, return_to, step: cpu.clock }, &cpu.regs);
+}
+
 /// The interrupt controller has been told that an interrupt is over.
 pub fn acknowledge(cpu: &mut Cpu) {
     let is_waiting = |frame: &&mut CallFrame| {
         matches!(frame.entrance, Entrance::Hardware(_)) && !frame.acknowledged
     };
-    if let Some(frame) = cpu.calls.frames.iter_mut().rev().take(64).find(is_waiting) {
+    if let Some(frame) = cpu.calls.frames_mut().iter_mut().rev().take(64).find(is_waiting) {
         frame.acknowledged = true;
     }
 }

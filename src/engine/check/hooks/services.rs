@@ -1,11 +1,12 @@
 //! Follows calls of the BIOS and DOS, and programs as they come and go.
 
+use super::frames::enter;
 use crate::check::finding::Kind;
 use crate::check::stack_room::StackRoom;
 use crate::check::{Checker, errors, services, values};
 use machine::bios::Outcome;
 use machine::bios::rom::{Entry, TRAPS};
-use machine::cpu::calls::{CallFrame, Entrance};
+use machine::cpu::calls::Entrance;
 use machine::cpu::{Cpu, Reg, Verdict};
 use machine::dos::Event;
 use machine::memory::{Far, Linear};
@@ -115,13 +116,7 @@ impl Monitor for Checker {
                 let entrance =
                     if is_tick { Entrance::Interrupt(USER_TICK) } else { Entrance::Callback };
                 self.handler_entry = cpu.regs.cs_ip().linear();
-                cpu.calls.enter(CallFrame::new(
-                    entrance,
-                    cpu.regs.cs_ip(),
-                    return_to(cpu),
-                    &cpu.regs,
-                    cpu.clock,
-                ));
+                enter(cpu, entrance, cpu.regs.cs_ip(), return_to(cpu));
             }
             _ => {}
         }
@@ -134,22 +129,16 @@ impl Monitor for Checker {
                 let memory_end = cpu.memory.peek_word(Far::new(psp, 2));
                 self.processes.push(Process {
                     owned: Far::new(psp, 0).linear()..Far::new(memory_end, 0).linear(),
-                    depth: cpu.calls.frames.len(),
+                    depth: cpu.calls.frames().len(),
                 });
                 self.change_stack(cpu, StackRoom::under(&self.symbols, cpu.regs.ss_sp()));
                 if !is_exe && cpu.regs.cs() == psp {
-                    cpu.calls.enter(CallFrame::new(
-                        Entrance::Start,
-                        cpu.regs.cs_ip(),
-                        Far::new(psp, 0),
-                        &cpu.regs,
-                        cpu.clock,
-                    ));
+                    enter(cpu, Entrance::Start, cpu.regs.cs_ip(), Far::new(psp, 0));
                 }
             }
             Event::Ended { resident, .. } => {
                 let Some(process) = self.processes.pop() else { return };
-                cpu.calls.frames.truncate(process.depth);
+                cpu.calls.unwind(process.depth);
                 self.change_stack(cpu, StackRoom::default());
                 if !resident {
                     // A `ret` ends a .com through the `int 20h` in its PSP, which has no source line.
@@ -196,13 +185,13 @@ impl Checker {
                 self.bounds.check_filled(&self.symbols, at, buffer + 2, u32::from(head[1]) + 1)
             }
             0x3C..
-                if cpu.regs.flags.carry
+                if cpu.regs.flags.carry()
                     && self.findings.list.iter().all(|it| it.kind != Kind::UncheckedError)
                     && self.judged_calls.insert((at, true)) =>
             {
                 errors::check(&self.symbols, cpu, at, ah)
             }
-            0x3F if !cpu.regs.flags.carry => {
+            0x3F if !cpu.regs.flags.carry() => {
                 self.bounds.check_filled(&self.symbols, at, buffer, cpu.regs.ax().into())
             }
             _ => return,
@@ -214,8 +203,7 @@ impl Checker {
     #[inline]
     fn service_caller(&self, cpu: &Cpu) -> Linear {
         cpu.calls
-            .frames
-            .last()
+            .innermost()
             .filter(|frame| frame.slot == cpu.regs.ss_sp())
             .map_or(cpu.calls.transfer.0, |frame| frame.caller.linear())
     }

@@ -65,7 +65,7 @@ fn run(source: &str, model: Model) -> Run {
     let mut stepped = load();
     let mut steps_checker = Checker::new(symbols.clone(), &mut stepped);
     joined(Some(&mut steps_checker), Some(&mut EveryStep), |both| stepped.run_to_stop(both));
-    let calls = |machine: &Machine| format!("{:?}", machine.cpu().calls.frames);
+    let calls = |machine: &Machine| format!("{:?}", machine.cpu().calls.frames());
     assert_eq!(calls(&machine), calls(&stepped), "{source}");
     if !matches!(stop, Stop::Limit(_)) {
         assert_eq!(checker.findings(), steps_checker.findings(), "{source}");

@@ -116,7 +116,7 @@ pub fn answer(vector: u8, asked: &Registers, regs: &Registers) -> Option<String>
         (0x10, 0x08) => quote([regs.al()]),
         (0x10, 0x0D) => format!("colour {}", regs.al()),
         (0x10, 0x0F) => format!("{:02X}h", regs.al()),
-        (0x13, _) if regs.flags.carry => format!("error {:02X}h", regs.ah()),
+        (0x13, _) if regs.flags.carry() => format!("error {:02X}h", regs.ah()),
         (0x16, 0x01 | 0x11) if regs.flags.zero() => "none".into(),
         (0x16, 0x00 | 0x01 | 0x10 | 0x11) => match regs.al() {
             0x00 | 0xE0 => format!("scan code {:02X}h", regs.ah()),

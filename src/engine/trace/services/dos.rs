@@ -126,7 +126,7 @@ pub fn answer(asked: &Registers, cpu: &Cpu) -> Option<String> {
         0x0B => if regs.al() == 0 { "none" } else { "ready" }.into(),
         0x2A => format!("{}-{:02}-{:02}", regs.cx(), regs.dh(), regs.dl()),
         0x2C => format!("{:02}:{:02}:{:02}", regs.ch(), regs.cl(), regs.dh()),
-        0x38..=0x4B | 0x4E | 0x4F | 0x56..=0x58 | 0x5A..=0x5C | 0x6C if regs.flags.carry => {
+        0x38..=0x4B | 0x4E | 0x4F | 0x56..=0x58 | 0x5A..=0x5C | 0x6C if regs.flags.carry() => {
             error(regs.ax())
         }
         0x3C | 0x3D | 0x45 | 0x5A | 0x5B | 0x6C => format!("handle {}", regs.ax()),

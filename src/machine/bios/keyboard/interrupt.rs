@@ -32,12 +32,12 @@ pub fn interrupt(call: &mut Call) -> Outcome {
     // The keyboard intercept may change the code in AL, or swallow it by clearing the carry.
     call.push(call.regs.ax());
     call.regs.set_ax(u16::from_be_bytes([0x4F, code]));
-    call.regs.flags.carry = true;
+    call.regs.flags.set_carry(true);
     call.interrupt(SYSTEM_SERVICES, resume::KEY_INTERCEPT)
 }
 
 pub fn after_intercept(call: &mut Call) -> Outcome {
-    let code = call.regs.flags.carry.then_some(call.regs.al());
+    let code = call.regs.flags.carry().then_some(call.regs.al());
     let ax = call.pop();
     call.regs.set_ax(ax);
     handle(call, code)

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use super::shift::Shift;
+use crate::cpu::width::Carried;
 
 pub trait Binary {
     fn apply<W: Width>(flags: &mut Flags, a: W, b: W) -> W;
@@ -56,19 +57,20 @@ operations! { Binary:
     /// Adds the carry too. Sets O S Z A P C.
     Adc(flags, a, b) {
         let (partial, carry, overflow) = a.plus(b);
-        let (sum, late_carry, late_overflow) = partial.plus(W::cut(flags.carry.into()));
+        let (sum, late_carry, late_overflow) = partial.plus(W::cut(flags.carry().into()));
         arithmetic(flags, a, b, (sum, carry | late_carry, overflow ^ late_overflow))
     }
 
     /// Sets O S Z A P C.
     Sub(flags, a, b) {
-        arithmetic(flags, a, b, a.minus(b))
+        flags.set_subtraction(a, b);
+        a.minus(b).0
     }
 
     /// Subtracts the carry too. Sets O S Z A P C.
     Sbb(flags, a, b) {
         let (partial, borrow, overflow) = a.minus(b);
-        let (difference, late_borrow, late_overflow) = partial.minus(W::cut(flags.carry.into()));
+        let (difference, late_borrow, late_overflow) = partial.minus(W::cut(flags.carry().into()));
         arithmetic(flags, a, b, (difference, borrow | late_borrow, overflow ^ late_overflow))
     }
 
@@ -88,14 +90,16 @@ operations! { Binary:
 operations! { Unary:
     /// Sets O S Z A P, and keeps C.
     Inc(flags, a) {
-        let (sum, _, overflow) = a.plus(W::cut(1));
-        arithmetic(flags, a, W::cut(1), (sum, flags.carry, overflow))
+        let sum = a.plus(W::cut(1));
+        flags.set_step(a, sum);
+        sum.0
     }
 
     /// Sets O S Z A P, and keeps C.
     Dec(flags, a) {
-        let (difference, _, overflow) = a.minus(W::cut(1));
-        arithmetic(flags, a, W::cut(1), (difference, flags.carry, overflow))
+        let difference = a.minus(W::cut(1));
+        flags.set_step(a, difference);
+        difference.0
     }
 
     /// Subtracts from zero. Sets O S Z A P C.
@@ -134,25 +138,13 @@ impl<O: Shift> Shift for Quiet<O> {
 }
 
 #[inline(always)]
-fn arithmetic<W: Width>(
-    flags: &mut Flags,
-    a: W,
-    b: W,
-    (result, carry, overflow): (W, bool, bool),
-) -> W {
-    flags.carry = carry;
-    flags.overflow = overflow;
-    flags.set_auxiliary_from(a, b, result);
-    flags.set_result(result);
-    result
+fn arithmetic<W: Width>(flags: &mut Flags, a: W, b: W, outcome: Carried<W>) -> W {
+    flags.set_arithmetic(a, b, outcome);
+    outcome.0
 }
 
-/// Clears O and C, and sets S Z P.
+/// Sets S Z P and clears O A C, as adding zero does.
 #[inline(always)]
 pub fn logic<W: Width>(flags: &mut Flags, result: W) -> W {
-    flags.carry = false;
-    flags.overflow = false;
-    flags.set_auxiliary(false);
-    flags.set_result(result);
-    result
+    arithmetic(flags, result, W::cut(0), (result, false, false))
 }

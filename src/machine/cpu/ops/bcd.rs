@@ -15,7 +15,8 @@ pub fn das(cpu: &mut impl Access, _: &Op) -> Executed {
     let correction = packed_correction(cpu);
     // Later chips count a borrow from correcting the low digit as well.
     let borrows = cpu.model != Model::I8086 && cpu.regs.al() < correction & 0x0F;
-    cpu.regs.flags.carry |= borrows;
+    let flags = &mut cpu.regs.flags;
+    flags.set_carry(flags.carry() || borrows);
     let al = cpu.regs.al().wrapping_sub(correction);
     set_packed(cpu, al)
 }
@@ -26,9 +27,9 @@ fn packed_correction(cpu: &mut impl Access) -> u8 {
     let flags = &mut cpu.regs.flags;
     let highest = if model == Model::I8086 && flags.auxiliary() { 0x9F } else { 0x99 };
     let low = flags.auxiliary() || al & 0x0F > 9;
-    flags.carry |= al > highest;
+    flags.set_carry(flags.carry() || al > highest);
     flags.set_auxiliary(low);
-    u8::from(low) * 0x06 + u8::from(flags.carry) * 0x60
+    u8::from(low) * 0x06 + u8::from(flags.carry()) * 0x60
 }
 
 fn set_packed(cpu: &mut impl Access, al: u8) -> Executed {
@@ -62,7 +63,7 @@ fn adjust_digit(cpu: &mut impl Access, sign: i8) -> Executed {
     }
     regs.set_al(regs.al() & 0x0F);
     regs.flags.set_auxiliary(out_of_range);
-    regs.flags.carry = out_of_range;
+    regs.flags.set_carry(out_of_range);
     Ok(Onward::Next)
 }
 

@@ -14,7 +14,7 @@ pub fn test_bit<W: Width>(cpu: &mut Careful, op: &Op) -> Executed {
         op.displacement = op.displacement.wrapping_add(words_away.wrapping_mul(W::BYTES));
     }
     let value = op.destination::<W, Any>(cpu)?;
-    cpu.regs.flags.carry = value & bit == bit;
+    cpu.regs.flags.set_carry(value & bit == bit);
     match cpu.instruction.mnemonic() {
         Mnemonic::Bts => op.store::<W, Any>(cpu, value | bit),
         Mnemonic::Btr => op.store::<W, Any>(cpu, value & !bit),

@@ -70,18 +70,18 @@ pub fn call<W: Width>(cpu: &mut impl Access, op: &Op) -> Executed {
 pub fn call_indirect<W: Width>(cpu: &mut impl Access, op: &Op) -> Executed {
     let target = op.destination::<W, Any>(cpu)?;
     call::<W>(cpu, op)?;
-    jump_to(cpu, op.cs, target)
+    jump_to(cpu, op.at.segment, target)
 }
 
 #[inline(always)]
 pub fn call_far<W: Width>(cpu: &mut impl Access, op: &Op) -> Executed {
-    cpu.push([op.cs, op.next_ip].map(|word| W::cut(word.into())))?;
+    cpu.push([op.at.segment, op.next_ip].map(|word| W::cut(word.into())))?;
     jmp_far(cpu, op)
 }
 
 pub fn call_far_indirect<W: Width>(cpu: &mut impl Access, op: &Op) -> Executed {
     let (segment, offset) = read_pointer::<W>(cpu, op)?;
-    cpu.push([op.cs, op.next_ip].map(|word| W::cut(word.into())))?;
+    cpu.push([op.at.segment, op.next_ip].map(|word| W::cut(word.into())))?;
     jump_to(cpu, segment, offset)
 }
 
@@ -122,7 +122,7 @@ pub fn int3(cpu: &mut impl Access, op: &Op) -> Executed {
 
 /// `into`: INT 4 if O is set.
 pub fn into(cpu: &mut impl Access, op: &Op) -> Executed {
-    if cpu.regs.flags.overflow {
+    if cpu.regs.flags.overflow() {
         enter_handler(cpu, vector::OVERFLOW, op.next_ip)
     } else {
         Ok(Onward::Next)

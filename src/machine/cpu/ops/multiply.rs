@@ -87,8 +87,7 @@ fn signed_product<W: Width>(flags: &mut Flags, a: W, b: W) -> i64 {
 
 #[inline(always)]
 fn set_lost<W: Width>(flags: &mut Flags, lower: W, lost: bool) {
-    flags.carry = lost;
-    flags.overflow = lost;
+    flags.set_carry_and_overflow(lost, lost);
     flags.set_result(lower);
 }
 

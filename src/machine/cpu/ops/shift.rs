@@ -127,20 +127,18 @@ fn rotated(value: u64, size: u32, count: u32) -> u64 {
 
 #[inline(always)]
 fn with_carry<W: Width>(flags: &Flags, value: W) -> u64 {
-    u64::from(flags.carry) << W::BITS | u64::from(value.wide())
+    u64::from(flags.carry()) << W::BITS | u64::from(value.wide())
 }
 
 #[inline(always)]
 fn moved_left<W: Width>(flags: &mut Flags, result: W, carry: bool) -> W {
-    flags.carry = carry;
-    flags.overflow = result.top_bit() != carry;
+    flags.set_carry_and_overflow(carry, result.top_bit() != carry);
     result
 }
 
 #[inline(always)]
 fn moved_right<W: Width>(flags: &mut Flags, result: W, carry: bool) -> W {
-    flags.carry = carry;
-    flags.overflow = (result ^ W::cut(result.wide() << 1)).top_bit();
+    flags.set_carry_and_overflow(carry, (result ^ W::cut(result.wide() << 1)).top_bit());
     result
 }
 

@@ -16,13 +16,14 @@ pub fn nop(_: &mut impl Access, _: &Op) -> Executed {
 /// `clc`, `stc`.
 #[inline(always)]
 pub fn set_carry<const VALUE: bool>(cpu: &mut impl Access, _: &Op) -> Executed {
-    cpu.regs.flags.carry = VALUE;
+    cpu.regs.flags.set_carry(VALUE);
     Ok(Onward::Next)
 }
 
 #[inline(always)]
 pub fn cmc(cpu: &mut impl Access, _: &Op) -> Executed {
-    cpu.regs.flags.carry ^= true;
+    let flags = &mut cpu.regs.flags;
+    flags.set_carry(!flags.carry());
     Ok(Onward::Next)
 }
 

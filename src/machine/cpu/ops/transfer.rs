@@ -115,7 +115,7 @@ pub fn sahf(cpu: &mut impl Access, _: &Op) -> Executed {
 
 /// The undocumented `salc`: fills AL with the carry.
 pub fn salc(cpu: &mut impl Access, _: &Op) -> Executed {
-    let al = if cpu.regs.flags.carry { 0xFF } else { 0 };
+    let al = if cpu.regs.flags.carry() { 0xFF } else { 0 };
     cpu.regs.set_al(al);
     Ok(Onward::Next)
 }

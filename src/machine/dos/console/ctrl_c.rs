@@ -20,7 +20,7 @@ pub fn note_ctrl_break(dos: &mut Dos, _: &mut Call) {
 pub fn after_handler(dos: &mut Dos, call: &mut Call) -> DosResult<Next> {
     if call.regs.sp() != dos.console.ctrl_c.stack_pointer {
         call.pop();
-        if call.regs.flags.carry {
+        if call.regs.flags.carry() {
             return process::abort(dos, call);
         }
     }
@@ -49,7 +49,7 @@ impl Dos {
 
     pub(in crate::dos) fn raise_ctrl_c(&mut self, call: &mut Call) -> Reply {
         self.console.ctrl_c.stack_pointer = call.regs.sp();
-        call.regs.flags.carry = false;
+        call.regs.flags.set_carry(false);
         Reply::Service(call.interrupt(0x23, resume::AFTER_CTRL_C))
     }
 }

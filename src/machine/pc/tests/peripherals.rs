@@ -52,5 +52,5 @@ fn a_boot_sector_can_write_and_read_the_disk() {
         | mov si, [91FEh] | mov cl, 19 | mov ax, 0201h | int 13h | ud2 | times 510 - ($ - $$) db 0 | dw 0AA55h";
     let mut machine = Machine::new(&config(), Boot::Disk(assemble(source).image)).unwrap();
     let Stop::Fault(fault) = machine.run_to_stop(None) else { panic!() };
-    assert_eq!((fault.regs.si(), fault.regs.ah(), fault.regs.flags.carry), (0xAA55, 4, true));
+    assert_eq!((fault.regs.si(), fault.regs.ah(), fault.regs.flags.carry()), (0xAA55, 4, true));
 }
