@@ -45,6 +45,8 @@ mod resume {
 pub struct Bios {
     /// The bytes that services have moved, each about a nanosecond of the host's time.
     pub work: u64,
+    /// The part of that which [`video::type_text`] did.
+    pub typing_work: u64,
     /// Whether the program has taken a key from the buffer.
     pub has_read_keys: bool,
     /// The day on which the tick count began.

@@ -16,6 +16,11 @@ const FAST_OUTPUT: u8 = 0x29;
 /// Hooks may call DOS in turn. Past this depth, the oldest are taken never to return.
 const MAX_DETOURS: usize = 32;
 
+/// Whether what DOS shows goes straight to the BIOS.
+pub(super) fn is_unhooked(call: &Call) -> bool {
+    !call.is_hooked(VIDEO) && !call.is_hooked(FAST_OUTPUT)
+}
+
 impl Detour {
     fn new(call: &Call, then: Next) -> Self {
         let (bytes, video) = Default::default();
@@ -67,6 +72,10 @@ impl Dos {
 
     /// Shows what the service at `entry` printed, and then ends it.
     pub(super) fn show_then(&mut self, call: &mut Call, entry: Entry, then: Next) -> Reply {
+        if !self.console.unshown.is_empty() && is_unhooked(call) {
+            let count = self.console.ansi.type_plain(call, &self.console.unshown);
+            self.console.unshown.drain(..count);
+        }
         if self.console.unshown.is_empty() {
             return self.conclude(call, then);
         }
@@ -77,7 +86,12 @@ impl Dos {
     }
 
     fn show(&mut self, call: &mut Call, mut detour: Detour) -> Reply {
+        let is_unhooked = is_unhooked(call);
         loop {
+            if is_unhooked && detour.video.is_empty() {
+                let count = self.console.ansi.type_plain(call, detour.bytes.as_slices().0);
+                detour.bytes.drain(..count);
+            }
             if let Some(video) = detour.video.pop_front() {
                 if call.is_hooked(VIDEO) {
                     return self.call_hook(call, detour, VIDEO, |call| video.load(&mut call.regs));

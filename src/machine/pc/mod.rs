@@ -9,6 +9,7 @@ mod idle;
 pub mod keys;
 mod limits;
 mod monitor;
+mod printing;
 mod run;
 mod screen;
 mod spinning;

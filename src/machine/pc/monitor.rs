@@ -30,6 +30,11 @@ pub trait Monitor: Observer {
         false
     }
 
+    /// Whether those of a loop that only prints must still be seen.
+    fn needs_all_printing(&self) -> bool {
+        false
+    }
+
     /// CS:IP is at the stub. A service that waits begins again after each interrupt, and so does
     /// one that was paused here.
     fn service_begins(&mut self, cpu: &mut Cpu, entry: Entry) -> Verdict {
@@ -80,6 +85,10 @@ impl<A: Monitor + ?Sized, B: Monitor + ?Sized> Observer for Both<'_, A, B> {
 impl<A: Monitor + ?Sized, B: Monitor + ?Sized> Monitor for Both<'_, A, B> {
     fn can_miss_repeats(&self) -> bool {
         self.0.can_miss_repeats() && self.1.can_miss_repeats()
+    }
+
+    fn needs_all_printing(&self) -> bool {
+        self.0.needs_all_printing() || self.1.needs_all_printing()
     }
 
     fn service_begins(&mut self, cpu: &mut Cpu, entry: Entry) -> Verdict {

@@ -2,11 +2,13 @@
 //!
 //! Now and then a few steps are monitored. If they bring the whole machine back to the state that they
 //! began in, every further round up to the next event would do the same, and those rounds are counted
-//! without being run. No program can tell, and a waiting window costs next to nothing.
+//! without being run. No program can tell, and a waiting window costs next to nothing. The rounds
+//! may also print: see [`super::printing`].
 
 use super::monitor::{Both, Monitor, ServiceEnd};
+use super::printing::{CURSOR_PLACES, Printing};
 use super::{Machine, Stop};
-use crate::bios::Outcome;
+use crate::bios::{Bios, Outcome};
 use crate::cpu::{Cause, Cpu, Observer, Verdict};
 use crate::memory::{Far, Linear, Touch, VIDEO_WINDOW};
 use iced_x86::{CpuidFeature, Instruction, Mnemonic};
@@ -45,11 +47,15 @@ struct Round {
     written: Vec<(Linear, u8)>,
     /// Whether they touched any state outside the registers and plain memory.
     reaches_out: bool,
+    printing: Printing,
+    /// Whether anything but printing touched the cursor's place.
+    minds_the_cursor: bool,
 }
 
 impl Round {
-    fn note(&mut self, touches: &[Touch]) {
+    fn note<'a>(&mut self, touches: impl IntoIterator<Item = &'a Touch>) {
         for touch in touches {
+            self.minds_the_cursor |= CURSOR_PLACES.contains(&touch.address());
             self.reaches_out |= VIDEO_WINDOW.contains(&touch.address());
             if let Touch::Write { address, old, .. } = *touch
                 && self.written.iter().all(|&(known, _)| known != address)
@@ -68,7 +74,7 @@ impl Observer for Round {
     fn after(
         &mut self,
         _: &mut Cpu,
-        _: Far,
+        at: Far,
         instruction: &Instruction,
         touches: &[Touch],
     ) -> Verdict {
@@ -80,6 +86,7 @@ impl Observer for Round {
                     instruction.mnemonic(),
                     Hlt | In | Insb | Insd | Insw | Out | Outsb | Outsd | Outsw
                 );
+        self.minds_the_cursor |= at.linear() < CURSOR_PLACES.end;
         self.note(touches);
         Verdict::Continue
     }
@@ -90,9 +97,13 @@ impl Observer for Round {
 }
 
 impl Monitor for Round {
-    fn service_ends(&mut self, _: &mut Cpu, end: &ServiceEnd) -> Verdict {
-        self.reaches_out |= !end.only_asked || end.outcome != Outcome::Done;
-        self.note(end.touches);
+    fn service_ends(&mut self, cpu: &mut Cpu, end: &ServiceEnd) -> Verdict {
+        if self.printing.note(cpu, end) {
+            self.note(end.touches.iter().filter(|it| !CURSOR_PLACES.contains(&it.address())));
+        } else {
+            self.reaches_out |= !end.only_asked || end.outcome != Outcome::Done;
+            self.note(end.touches);
+        }
         Verdict::Continue
     }
 }
@@ -113,7 +124,9 @@ impl Machine {
         }
 
         let state = |cpu: &Cpu| (cpu.regs, cpu.accepts_interrupts());
-        let (first, polls, work) = (state(&self.cpu), self.devices.keyboard.polls, self.bios.work);
+        let other_work = |bios: &Bios| bios.work - bios.typing_work;
+        let (first, polls) = (state(&self.cpu), self.devices.keyboard.polls);
+        let work = other_work(&self.bios);
         let mut round = Round::default();
         while self.now() < began + LONGEST_ROUND && !round.reaches_out {
             let stop = match monitor.as_deref_mut() {
@@ -129,12 +142,23 @@ impl Machine {
                 && !round.reaches_out
                 && round.written.iter().all(is_unchanged)
             {
-                let length = self.now() - began;
-                let rounds = (end - self.now()) / length;
+                let (length, work) = (self.now() - began, other_work(&self.bios) - work);
+                let mut rounds = (end - self.now()) / length;
+                let mut due = end;
+                if !round.printing.is_empty() {
+                    if round.minds_the_cursor || monitor.is_some_and(|it| it.needs_all_printing()) {
+                        break;
+                    }
+                    rounds = self.print_again(&round.printing, rounds, work);
+                    if rounds == 0 {
+                        break;
+                    }
+                    due = self.now();
+                }
                 self.cpu.clock += rounds * length;
                 self.devices.keyboard.polls += rounds * (self.devices.keyboard.polls - polls);
-                self.bios.work += rounds * (self.bios.work - work);
-                self.lookout = Lookout { due: end, delay: SHORTEST_DELAY };
+                self.bios.work += rounds * work;
+                self.lookout = Lookout { due, delay: SHORTEST_DELAY };
                 break;
             }
         }

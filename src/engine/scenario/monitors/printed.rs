@@ -177,6 +177,10 @@ impl Monitor for Printed {
         true
     }
 
+    fn needs_all_printing(&self) -> bool {
+        true
+    }
+
     fn service_begins(&mut self, cpu: &mut Cpu, _: Entry) -> Verdict {
         self.entered = (cpu.regs, Cursor::of(cpu));
         Verdict::Continue

@@ -18,6 +18,7 @@ pub(super) use cursor::set_shape as set_cursor_shape;
 pub use fonts::graphics_fonts;
 pub use modes::{VideoMode, mode_number};
 pub(super) use text::character_at;
+pub use text::type_text;
 pub(super) use vesa::window_function;
 
 use super::Call;

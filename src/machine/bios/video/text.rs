@@ -11,6 +11,7 @@ use crate::devices::vga::{ALL_PLANES, TEXT_PLANES};
 
 const BELL: u8 = 0x07;
 const BACKSPACE: u8 = 0x08;
+const CELL_WORK: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ScrollDirection {
@@ -55,7 +56,7 @@ fn draw(call: &mut Call, place: CursorPlace, character: u8, ink: Ink) {
             u16::from_le_bytes([character, ink.colour]),
             if ink.keeps_attribute { 0xFF } else { TEXT_PLANES },
         );
-        call.add_work(4);
+        call.add_work(CELL_WORK);
         return call.devices.vga.set_cell(text_address(&surface, place), word.into(), planes);
     }
     let (glyph, height) = (fonts::glyph(&call.memory, character), fonts::height(&call.memory));
@@ -131,14 +132,43 @@ pub fn write_characters(call: &mut Call, with_attribute: bool) {
 
 /// AH=0Eh: types AL on the page on show; in a graphics mode, in the colour BL.
 pub fn teletype(call: &mut Call) {
-    let place = cursor::place(call, cursor::active_page(call));
-    let place = type_character(
-        call,
-        place,
-        call.regs.al(),
-        Ink { colour: call.regs.bl(), keeps_attribute: true },
-    );
+    type_text(call, &[call.regs.al()], call.regs.bl());
+}
+
+/// As AH=0Eh for each byte in turn.
+pub fn type_text(call: &mut Call, mut text: &[u8], colour: u8) {
+    let work = call.bios.work;
+    // That of moving the cursor after all but the last.
+    call.add_work(2 * text.len().saturating_sub(1));
+    let mut place = cursor::place(call, cursor::active_page(call));
+    while let [character, rest @ ..] = text {
+        let count = draw_within_row(call, place, text);
+        if count == 0 {
+            place = type_character(call, place, *character, Ink { colour, keeps_attribute: true });
+            text = rest;
+        } else {
+            (place.column, text) = (place.column + count, &text[count.into()..]);
+        }
+    }
     cursor::move_to(call, place);
+    call.bios.typing_work += call.bios.work - work;
+}
+
+/// Draws as much of `text` as needs no more than a text mode's cursor to move right. Says how much.
+#[inline]
+fn draw_within_row(call: &mut Call, place: CursorPlace, text: &[u8]) -> u8 {
+    let (surface, screen) = (PixelSurface::of_page(&call.memory, place.page), whole_screen(call));
+    if !surface.mode.is_text() || place.row > screen.bottom {
+        return 0;
+    }
+    let (start, mut count) = (text_address(&surface, place), 0);
+    let room = screen.right.saturating_sub(place.column);
+    for &character in text.iter().take(room.into()).take_while(|&&it| it > b'\r') {
+        call.devices.vga.set_cell(start.wrapping_add(2 * u16::from(count)), character.into(), 0xFF);
+        count += 1;
+    }
+    call.add_work(CELL_WORK * usize::from(count));
+    count
 }
 
 /// AH=13h: types the CX characters at ES:BP from row DH, column DL of page BH. Bit 0 of AL moves

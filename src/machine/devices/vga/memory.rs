@@ -123,8 +123,8 @@ impl Vga {
     pub fn fill_cells(&mut self, range: Range<usize>, value: u32, mask: u32) {
         let mut differences = 0;
         for cell in self.cells.get_mut(range).unwrap_or_default() {
-            differences |= (*cell ^ value) & mask;
-            *cell = merge(*cell, value, mask);
+            let difference = (*cell ^ value) & mask;
+            (*cell, differences) = (*cell ^ difference, differences | difference);
         }
         self.changes += u64::from(differences != 0);
     }
@@ -137,8 +137,8 @@ impl Vga {
         };
         let mut differences = 0;
         for (cell, &value) in to.iter_mut().zip(&*from) {
-            differences |= (*cell ^ value) & mask;
-            *cell = merge(*cell, value, mask);
+            let difference = (*cell ^ value) & mask;
+            (*cell, differences) = (*cell ^ difference, differences | difference);
         }
         self.changes += u64::from(differences != 0);
     }

@@ -2,7 +2,7 @@
 //!
 //! Not emulated, there as here: setting the video mode, redefining keys, and the cursor report.
 
-use crate::bios::data_area;
+use crate::bios::{Call, data_area, video};
 use crate::cpu::Registers;
 use crate::dos::characters::{BACKSPACE, BELL, ESCAPE};
 use crate::memory::{Far, Memory};
@@ -105,6 +105,30 @@ pub struct Ansi {
 }
 
 impl Ansi {
+    pub fn is_plain(&self) -> bool {
+        matches!((&self.state, self.attribute), (Sequence::Text, None))
+    }
+
+    /// Types the start of `bytes` that only needs passing to the BIOS, and says how long that is.
+    pub fn type_plain(&mut self, call: &mut Call, bytes: &[u8]) -> usize {
+        if !self.is_plain() {
+            return 0;
+        }
+        let is_plain = |&&byte: &&u8| {
+            let is_plain = match byte {
+                b'\n' => self.last_byte == b'\r',
+                _ => !matches!(byte, ESCAPE | b'\t'),
+            };
+            self.last_byte = if is_plain { byte } else { self.last_byte };
+            is_plain
+        };
+        let count = bytes.iter().take_while(is_plain).count();
+        if count > 0 {
+            video::type_text(call, &bytes[..count], NORMAL);
+        }
+        count
+    }
+
     /// Adds the calls that show `byte`. They must be made before the next byte is put.
     pub fn put(&mut self, byte: u8, memory: &Memory, calls: &mut VecDeque<Video>) {
         let screen = ConsoleScreen::read(memory);

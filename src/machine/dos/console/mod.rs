@@ -12,12 +12,25 @@ use super::characters::{CTRL_Z, read_until};
 use super::error::DosResult;
 use super::flow::{Next, ready};
 use super::handles::Handle;
+use super::hooks;
 use super::state::Dos;
 use crate::bios::Call;
+use crate::bios::rom::Entry;
 use crate::cpu::Reg;
 use input::InputSource;
 
 impl Dos {
+    /// Whether [`Self::print_again`] would be all in DOS's hands, and change only the cursor's place in memory.
+    pub fn prints_plainly(&self, call: &Call) -> bool {
+        hooks::is_unhooked(call) && self.console.ansi.is_plain()
+    }
+
+    /// Does for `text` what further calls of AH=02h or 09h would, after one that wrote it to the console.
+    pub fn print_again(&mut self, call: &mut Call, text: &[u8]) {
+        self.type_out(call, text);
+        self.show_then(call, Entry::Vector(0x21), Next::Jump);
+    }
+
     /// Writes to standard output. Where that is redirected, tabs become blanks, as they do on the screen.
     fn type_out(&mut self, call: &mut Call, text: &[u8]) {
         if text.contains(&b'\t') && call.board.is_full() && !self.is_console(call, Handle::OUTPUT) {

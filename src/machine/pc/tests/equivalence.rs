@@ -141,6 +141,46 @@ fn counting_off_a_waiting_loop_gives_the_run_that_running_it_does() {
 }
 
 #[test]
+fn printing_for_a_loop_in_one_go_gives_the_run_that_running_it_does() {
+    let with_text = |body: &str, text: &str| {
+        format!(
+            "{body} | again: mov ah, 9 | mov dx, text | int 21h | jmp again | text: db {text}, '$'"
+        )
+    };
+    let bodies = [
+        "again: mov ah, 2 | mov dl, 'x' | int 21h | jmp again".into(),
+        "again: mov ax, 0E41h | int 10h | mov al, 10 | int 10h | jmp again".into(),
+        "again: mov ax, 0E41h | int 10h | mov ah, 2 | mov dl, 'x' | int 21h | jmp again".into(),
+        "again: mov ah, 2 | mov dl, '.' | int 21h | mov ah, 1 | int 16h | jz again | mov ah, 0 | int 16h | jmp again".into(),
+        // These read what printing changes.
+        "push 40h | pop es | mov ah, 2 | again: mov dl, 'x' | cmp byte [es:50h], 70 | jb .say | mov dl, 13 | .say: int 21h | jmp again".into(),
+        "push 40h | pop ds | mov word [51h], '$$' | mov dx, 50h | mov ah, 9 | again: int 21h | jmp again".into(),
+        with_text("nop", "'Wrong choice', 13, 10"),
+        with_text("nop", "10, 'a', 8, 'bc', 13"),
+        with_text("nop", "'a', 9, 'b', 7"),
+        with_text("nop", "27, '[1;33mhello', 27, '[0m'"),
+        with_text("mov ah, 9 | mov dx, .red | int 21h | jmp again | .red: db 27, '[31m$'", "'red'"),
+        with_text("mov ax, 1 | int 10h | mov ax, 0502h | int 10h", "'narrow '"),
+        with_text("mov ax, 13h | int 10h | mov cx, 30000 | .wait: loop .wait", "'dots', 13"),
+    ];
+    for (body, capture_before_clear) in bodies.iter().zip([false, true].into_iter().cycle()) {
+        let limits = Limits { instructions: Some(40_003), ..Limits::default() };
+        let mut counted = load(&Config { limits, capture_before_clear, ..config() }, body);
+        counted.type_keys(Script::parse("ab").unwrap());
+        let mut run = counted.clone();
+        counted.run_to_stop(None);
+        run.run_to_stop(Some(&mut Idle));
+        let state = |machine: &mut Machine| {
+            let counts = (machine.now(), machine.bios.work, machine.signs_of_life());
+            let cells: Vec<_> = (0..=0xFFFF).map(|address| machine.vga().cell(address)).collect();
+            (counts, machine.cpu().regs, machine.take_output(), cells)
+        };
+        assert!(state(&mut counted) == state(&mut run), "{body}");
+        assert!(counted.cpu().memory.bytes() == run.cpu().memory.bytes(), "{body}");
+    }
+}
+
+#[test]
 fn string_instructions_on_video_memory_do_in_bulk_what_they_do_round_by_round() {
     let modes = [(3, 0xB800), (4, 0xB800), (0x12, 0xA000), (0x13, 0xA000)];
     // Write modes, a bit mask, set/reset, a logical function, a rotation, read mode 1; and two map masks.
