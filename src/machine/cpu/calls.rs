@@ -106,7 +106,7 @@ impl Default for CallStack {
         Self {
             frames: Vec::new(),
             depth: 0,
-            pushes: Box::new([Push::default(); PUSHES]),
+            pushes: vec![Push::default(); PUSHES].try_into().expect("sizes are equal"),
             last_push: NEVER,
             transfer: (0, u64::MAX),
             last_return: 0,
@@ -187,7 +187,7 @@ impl CallStack {
 
     /// Ends the innermost routine.
     #[inline(always)]
-    pub(super) fn leave(&mut self) {
+    pub fn leave(&mut self) {
         self.unwind(self.depth - 1);
     }
 

@@ -6,7 +6,7 @@ use crate::check::stack_room::StackRoom;
 use crate::check::{Checker, errors, services, values};
 use machine::bios::Outcome;
 use machine::bios::rom::{Entry, TRAPS};
-use machine::cpu::calls::Entrance;
+use machine::cpu::calls::{CallFrame, Entrance};
 use machine::cpu::{Cpu, Reg, Verdict};
 use machine::dos::Event;
 use machine::memory::{Far, Linear};
@@ -30,95 +30,29 @@ impl Monitor for Checker {
             is_explained: false,
         };
         let Entry::Vector(vector) = entry else { return Verdict::Continue };
-        if matches!((vector, ah), (0x21, 0x09 | 0x0A | 0x3C | 0x3D | 0x3F | 0x40))
-            && self.judged_calls.insert((at, false))
-        {
-            self.report(values::check_argument(&self.symbols, &self.plots, cpu, at));
-        }
-        if let (0x21, 0x09, _, Some(line)) | (0x21, 0x40, 1, Some(line)) =
-            (vector, ah, cpu.regs.bx(), self.typed_line)
-        {
-            self.report(line.check_print(&self.symbols, cpu, at));
-        }
-        match (vector, ah) {
-            (0x33, 0x00) => {
-                self.vectors.has_callback |= matches!(cpu.regs.al(), 0x0C | 0x14 | 0x18)
-            }
-            (0x15, 0x83 | 0xC2) => self.vectors.has_callback = true,
-            (0x08..=0x0F | 0x70..=0x77, _) => super::frames::acknowledge(cpu),
-            (0x10, 0x0C | 0x0D)
-                if services::is_off_screen(cpu)
-                    && self.findings.would_take(Kind::OffScreenPixel, at) =>
-            {
-                self.report(services::off_screen_pixel(&self.symbols, cpu, at));
-            }
-            (0x10, 0x00 | 0x01) => self.report(
-                services::meant_the_keyboard(&self.symbols, cpu, at)
-                    .or_else(|| services::decimal_mode(&self.symbols, cpu, at)),
-            ),
-            (0x21, 0x09)
-                if !self.findings.list.iter().any(|finding| finding.kind == Kind::DsNotSet) =>
-            {
-                let bug = self.strings.check(&self.symbols, &self.wandering, cpu, at);
-                self.service.is_explained = bug.is_some();
-                self.report(bug);
-            }
-            _ => {}
-        }
-        if self.undefined.is_following() && !matches!(vector, 0x08 | 0x09) {
-            let bug = self.undefined.before_service(&self.symbols, &cpu.regs, vector, at);
-            self.report(bug);
+        // Programs draw a pixel a call.
+        let is_a_good_pixel =
+            matches!((vector, ah), (0x10, 0x0C | 0x0D)) && !services::is_off_screen(cpu);
+        if !is_a_good_pixel || self.undefined.is_following() {
+            self.judge_request(cpu, vector);
         }
         self.take_verdict(cpu)
     }
 
     fn service_ends(&mut self, cpu: &mut Cpu, end: &ServiceEnd) -> Verdict {
-        let ServiceInHand { caller, slot, ah, bx, buffer, is_explained } = self.service;
-        if !end.touches.is_empty() && self.note_touches(cpu, end.touches, caller) {
-            let prints = matches!(
-                (end.entry, ah, bx),
-                (Entry::Vector(0x21), 0x09, _)
-                    | (Entry::Vector(0x21), 0x40, 1 | 2)
-                    | (Entry::Vector(0x10), 0x13, _)
-            );
-            let bug = self.undefined.after_service(
-                &self.symbols,
-                cpu,
-                end.touches,
-                prints && !is_explained,
-                caller,
-            );
-            self.report(bug);
-            self.count_touches(cpu, end.touches);
-        }
-        if (end.entry, end.outcome) == (Entry::Vector(0x21), Outcome::Done) {
-            self.judge_dos_answer(cpu, caller, ah, buffer);
-        }
-        if let (true, Entry::Vector(vector)) = (end.unsupported, end.entry)
-            && self.findings.would_take(Kind::UnsupportedService, caller)
-        {
-            self.report(services::unsupported(
-                &self.symbols,
-                cpu,
-                caller,
-                vector,
-                ah,
-                self.has_dos,
-            ));
-        }
-        let return_to = |cpu: &Cpu| cpu.memory.peek_far(cpu.regs.ss_sp());
-        match end.outcome {
-            Outcome::Done => self.leave_frame(cpu, cpu.regs.ss_sp().plus(6u16.wrapping_neg())),
-            Outcome::Jumped
-                if cpu.regs.ss_sp() != slot && TRAPS.contains(&return_to(cpu).linear()) =>
-            {
-                let is_tick = end.entry == Entry::Vector(0x08);
-                let entrance =
-                    if is_tick { Entrance::Interrupt(USER_TICK) } else { Entrance::Callback };
-                self.handler_entry = cpu.regs.cs_ip().linear();
-                enter(cpu, entrance, cpu.regs.cs_ip(), return_to(cpu));
-            }
-            _ => {}
+        let is_regular = end.touches.is_empty()
+            && !end.unsupported
+            && end.outcome == Outcome::Done
+            && end.entry != Entry::Vector(0x21)
+            && self.saves.is_empty();
+        let slot = cpu.regs.ss_sp().plus(6u16.wrapping_neg());
+        let is_its_own = |frame: &CallFrame| {
+            frame.slot == slot && matches!(frame.entrance, Entrance::Interrupt(_))
+        };
+        if is_regular && cpu.calls.innermost().is_some_and(is_its_own) {
+            cpu.calls.leave();
+        } else {
+            self.judge_service(cpu, end);
         }
         self.take_verdict(cpu)
     }
@@ -176,6 +110,101 @@ pub struct Process {
 }
 
 impl Checker {
+    #[inline(never)]
+    fn judge_request(&mut self, cpu: &mut Cpu, vector: u8) {
+        let ServiceInHand { caller: at, ah, .. } = self.service;
+        if matches!((vector, ah), (0x21, 0x09 | 0x0A | 0x3C | 0x3D | 0x3F | 0x40))
+            && self.judged_calls.insert((at, false))
+        {
+            self.report(values::check_argument(&self.symbols, &self.plots, cpu, at));
+        }
+        if let (0x21, 0x09, _, Some(line)) | (0x21, 0x40, 1, Some(line)) =
+            (vector, ah, cpu.regs.bx(), self.typed_line)
+        {
+            self.report(line.check_print(&self.symbols, cpu, at));
+        }
+        match (vector, ah) {
+            (0x33, 0x00) => {
+                self.vectors.has_callback |= matches!(cpu.regs.al(), 0x0C | 0x14 | 0x18)
+            }
+            (0x15, 0x83 | 0xC2) => self.vectors.has_callback = true,
+            (0x08..=0x0F | 0x70..=0x77, _) => super::frames::acknowledge(cpu),
+            (0x10, 0x0C | 0x0D)
+                if services::is_off_screen(cpu)
+                    && self.findings.would_take(Kind::OffScreenPixel, at) =>
+            {
+                self.report(services::off_screen_pixel(&self.symbols, cpu, at));
+            }
+            (0x10, 0x00 | 0x01) => self.report(
+                services::meant_the_keyboard(&self.symbols, cpu, at)
+                    .or_else(|| services::decimal_mode(&self.symbols, cpu, at)),
+            ),
+            (0x21, 0x09)
+                if !self.findings.list.iter().any(|finding| finding.kind == Kind::DsNotSet) =>
+            {
+                let bug = self.strings.check(&self.symbols, &self.wandering, cpu, at);
+                self.service.is_explained = bug.is_some();
+                self.report(bug);
+            }
+            _ => {}
+        }
+        if self.undefined.is_following() && !matches!(vector, 0x08 | 0x09) {
+            let bug = self.undefined.before_service(&self.symbols, &cpu.regs, vector, at);
+            self.report(bug);
+        }
+    }
+
+    #[inline(never)]
+    fn judge_service(&mut self, cpu: &mut Cpu, end: &ServiceEnd) {
+        let ServiceInHand { caller, slot, ah, bx, buffer, is_explained } = self.service;
+        if !end.touches.is_empty() && self.note_touches(cpu, end.touches, caller) {
+            let prints = matches!(
+                (end.entry, ah, bx),
+                (Entry::Vector(0x21), 0x09, _)
+                    | (Entry::Vector(0x21), 0x40, 1 | 2)
+                    | (Entry::Vector(0x10), 0x13, _)
+            );
+            let bug = self.undefined.after_service(
+                &self.symbols,
+                cpu,
+                end.touches,
+                prints && !is_explained,
+                caller,
+            );
+            self.report(bug);
+            self.count_touches(cpu, end.touches);
+        }
+        if (end.entry, end.outcome) == (Entry::Vector(0x21), Outcome::Done) {
+            self.judge_dos_answer(cpu, caller, ah, buffer);
+        }
+        if let (true, Entry::Vector(vector)) = (end.unsupported, end.entry)
+            && self.findings.would_take(Kind::UnsupportedService, caller)
+        {
+            self.report(services::unsupported(
+                &self.symbols,
+                cpu,
+                caller,
+                vector,
+                ah,
+                self.has_dos,
+            ));
+        }
+        let return_to = |cpu: &Cpu| cpu.memory.peek_far(cpu.regs.ss_sp());
+        match end.outcome {
+            Outcome::Done => self.leave_frame(cpu, cpu.regs.ss_sp().plus(6u16.wrapping_neg())),
+            Outcome::Jumped
+                if cpu.regs.ss_sp() != slot && TRAPS.contains(&return_to(cpu).linear()) =>
+            {
+                let is_tick = end.entry == Entry::Vector(0x08);
+                let entrance =
+                    if is_tick { Entrance::Interrupt(USER_TICK) } else { Entrance::Callback };
+                self.handler_entry = cpu.regs.cs_ip().linear();
+                enter(cpu, entrance, cpu.regs.cs_ip(), return_to(cpu));
+            }
+            _ => {}
+        }
+    }
+
     #[inline]
     fn judge_dos_answer(&mut self, cpu: &Cpu, at: Linear, ah: u8, buffer: Linear) {
         let bug = match ah {
