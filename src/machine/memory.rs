@@ -1,8 +1,10 @@
 //! The address space: one megabyte, which wraps while the A20 line is off, and the memory beyond.
 //!
-//! Every byte has a mark beside it. An unmarked byte is plain RAM, which the CPU reads and writes
-//! directly; any mark sends the access down the careful path, which serves devices, protects ROM,
-//! notices writes to decoded code and tells an observer.
+//! Every byte has marks beside it. The CPU reads an unmarked byte directly, and writes one that is
+//! marked only as open. Anything else sends the access down the careful path, which serves devices,
+//! protects ROM, notices writes to decoded code and tells an observer.
+//!
+//! RAM opens as it is first written. So a new machine has few marks, and the host few pages to find.
 
 mod pages;
 mod upper;
@@ -19,6 +21,8 @@ pub type Linear = u32;
 pub const MEGABYTE: Linear = 0x10_0000;
 pub const VIDEO_WINDOW: Range<Linear> = 0xA_0000..0xC_0000;
 const PROGRAM_AREA: Range<Linear> = 0x500..VIDEO_WINDOW.start;
+/// How much RAM opens at a time.
+const OPENING: Linear = 1024;
 pub const ROM_AREA: Range<Linear> = 0xC_0000..MEGABYTE;
 
 /// Room for FFFF:FFFF and a double word, so that a segment and offset need no bounds check. The
@@ -76,11 +80,12 @@ impl fmt::Display for Far {
     }
 }
 
-/// The reasons for which a byte is not plain RAM.
+/// What there is to know of a byte.
 pub mod mark {
     /// A device answers here, or the address is past the megabyte.
     pub(super) const ELSEWHERE: u8 = 1;
-    pub(super) const READ_ONLY: u8 = 2;
+    /// RAM that the CPU has written, or may without anyone caring that it is the first time.
+    pub(super) const OPEN: u8 = 2;
     /// Part of a decoded instruction.
     pub const CODE: u8 = 4;
     /// An observer wants to see the instructions that read this byte.
@@ -90,9 +95,6 @@ pub mod mark {
     /// A second pair, so that the checker and a debugger can each clear their own.
     pub const CHECK_READ: u8 = 32;
     pub const CHECK_WRITE: u8 = 64;
-
-    /// The CPU has not written this byte yet, and someone wants to know when it does.
-    pub(super) const UNWRITTEN: u8 = 128;
 
     pub(super) const ON_READ: u8 = ELSEWHERE | WATCH_READ | CHECK_READ;
     pub(super) const ON_WRITE: u8 = !(WATCH_READ | CHECK_READ);
@@ -163,7 +165,7 @@ pub struct Memory {
     changed_code: Vec<Linear>,
     /// Kept only while someone observes.
     touches: Option<Vec<Touch>>,
-    first_writes: Vec<(Linear, u8)>,
+    first_writes: Option<Vec<(Linear, u8)>>,
     upper: upper::Upper,
 }
 
@@ -175,13 +177,13 @@ impl Memory {
             layout,
             changed_code: Vec::new(),
             touches: None,
-            first_writes: Vec::new(),
+            first_writes: None,
             upper: upper::Upper::default(),
         };
         memory.marks_mut(MEGABYTE..REACH as Linear).fill(mark::ELSEWHERE);
-        if layout == Layout::Pc {
-            memory.marks_mut(VIDEO_WINDOW).fill(mark::ELSEWHERE);
-            memory.marks_mut(ROM_AREA).fill(mark::READ_ONLY);
+        match layout {
+            Layout::Pc => memory.marks_mut(VIDEO_WINDOW).fill(mark::ELSEWHERE),
+            Layout::AllRam => memory.marks_mut(0..MEGABYTE).fill(mark::OPEN),
         }
         memory
     }
@@ -289,7 +291,7 @@ impl Memory {
         }
         if self.is_mapped(address) {
             device.write_mapped(address, new);
-        } else if self.marks(address) & mark::READ_ONLY == 0 {
+        } else if address < ROM_AREA.start || self.is_open(address) {
             self.poke(address, new);
         } else {
             self.store_in_frame(address, new);
@@ -311,25 +313,47 @@ impl Memory {
         old
     }
 
-    /// Begins [`Self::first_writes`], before anything else is marked: to read the marks first
-    /// would fault each of their pages in twice, which shows in the time to start.
+    /// Begins [`Self::first_writes`], before the CPU has run.
     pub fn keep_first_writes(&mut self) {
-        self.marks_mut(PROGRAM_AREA).fill(mark::UNWRITTEN);
+        self.first_writes = Some(Vec::new());
     }
 
     /// Each byte above the BIOS's data that an instruction has written, with the value that it had.
     pub fn first_writes(&self) -> &[(Linear, u8)] {
-        &self.first_writes
+        self.first_writes.as_deref().unwrap_or_default()
+    }
+
+    #[inline]
+    fn is_open(&self, address: Linear) -> bool {
+        self.marks(address) & mark::OPEN != 0
     }
 
     /// An instruction is about to write there.
     #[inline]
-    pub fn note_first_write(&mut self, address: Linear) {
-        if self.marks(address) & mark::UNWRITTEN != 0 {
-            let address = address % MEGABYTE;
-            self.remove_marks(address..address + 1, mark::UNWRITTEN);
-            self.first_writes.push((address, self.peek(address)));
+    pub fn open(&mut self, address: Linear) {
+        let low = address % MEGABYTE;
+        if low >= PROGRAM_AREA.end || self.is_open(address) || self.is_high(address) {
+            return;
         }
+        let (old, block) = (self.peek(low), low - low % OPENING);
+        let opened = match &mut self.first_writes {
+            Some(writes) if PROGRAM_AREA.contains(&low) => {
+                writes.push((low, old));
+                low..low + 1
+            }
+            Some(_) => 0..PROGRAM_AREA.start,
+            None => block..block + OPENING,
+        };
+        self.add_marks(opened, mark::OPEN);
+    }
+
+    /// As [`Self::plain_span`] for writing, but opens the bytes if that is all that they lack.
+    pub fn opened_span(&mut self, at: Far, length: usize) -> Option<Range<usize>> {
+        self.plain_span(at, length, true).or_else(|| {
+            let end = PROGRAM_AREA.end.min(at.on_bus() + length as Linear);
+            self.first_writes.is_none().then(|| self.add_marks(at.on_bus()..end, mark::OPEN))?;
+            self.plain_span(at, length, true)
+        })
     }
 
     #[inline]
@@ -340,25 +364,27 @@ impl Memory {
     /// The `N` bytes at `at`, if reading them needs no care.
     #[inline(always)]
     pub fn plain<const N: usize>(&self, at: Far) -> Option<[u8; N]> {
-        let start = self.clear_of::<N>(at, mark::ON_READ)?;
+        let start = self.marked::<N>(at, mark::ON_READ, 0)?;
         self.cells[start..].first_chunk().copied()
     }
 
     /// The `N` bytes at `at`, if reading and writing them need no care.
     #[inline(always)]
     pub fn plain_mut<const N: usize>(&mut self, at: Far) -> Option<&mut [u8; N]> {
-        let start = self.clear_of::<N>(at, u8::MAX)?;
+        let start = self.marked::<N>(at, u8::MAX, mark::OPEN)?;
         self.cells[start..].first_chunk_mut()
     }
 
+    /// Where `N` bytes lie, if of the marks `among` each has just those `wanted`.
     #[inline(always)]
-    fn clear_of<const N: usize>(&self, at: Far, marks: u8) -> Option<usize> {
+    fn marked<const N: usize>(&self, at: Far, among: u8, wanted: u8) -> Option<usize> {
         let start = at.unwrapped();
-        let mut found = [0; 4];
+        let [mut found, mut all_wanted] = [[0; 4]; 2];
         found[..N].copy_from_slice(&self.cells[REACH + start..][..N]);
-        let marked = u32::from_le_bytes(found) & u32::from_le_bytes([marks; 4]) != 0;
+        all_wanted[..N].fill(wanted);
+        let [found, among, wanted] = [found, [among; 4], all_wanted].map(u32::from_le_bytes);
         let wraps = usize::from(at.offset) + N > 0x1_0000;
-        (!marked && !wraps).then_some(start)
+        (found & among == wanted && !wraps).then_some(start)
     }
 
     /// Where `length` bytes from `at` lie in [`Self::bytes`], if all are plain for this access.
@@ -367,9 +393,10 @@ impl Memory {
             return None;
         }
         let start = at.unwrapped();
-        let found = self.cells[REACH + start..][..length].iter().fold(0, |all, one| all | one);
-        let marks = if writing { mark::ON_WRITE } else { mark::ON_READ };
-        (found & marks == 0).then_some(start..start + length)
+        let marks = self.cells[REACH + start..][..length].iter();
+        let unusual = marks.fold(0, |all, one| all | one ^ mark::OPEN);
+        let among = if writing { mark::ON_WRITE } else { mark::ON_READ };
+        (unusual & among == 0).then_some(start..start + length)
     }
 
     /// The addresses of `length` bytes from `at`, if all are in the video window and unmarked.

@@ -114,7 +114,7 @@ impl Careful<'_> {
     #[inline(never)]
     fn write_bytes(&mut self, at: Far, count: u16, value: u32) {
         for i in 0..count {
-            self.cpu.memory.note_first_write(at.plus(i).on_bus());
+            self.cpu.memory.open(at.plus(i).on_bus());
             self.cpu.memory.store(at.plus(i).on_bus(), (value >> (8 * i)) as u8, self.bus);
         }
     }

@@ -96,7 +96,7 @@ impl Memory {
         self.upper.pages.bytes_held()
     }
 
-    /// A page that is in the frame twice stays marked, so that a write reaches both places.
+    /// A page that is in the frame twice stays closed, so that a write reaches both places.
     pub(super) fn mark_upper_ram(&mut self) {
         let blocks = self.upper.has_blocks.then_some((UPPER_BLOCKS, true));
         let upper = &self.upper;
@@ -104,15 +104,15 @@ impl Memory {
         let slots: [_; FRAME_SLOTS] =
             std::array::from_fn(|slot| (slot_range(slot), upper.frame[slot].is_some_and(is_alone)));
         for (range, is_plain) in slots.into_iter().chain(blocks) {
-            match (is_plain, self.marks(range.start) & mark::READ_ONLY == 0) {
-                (true, false) => self.remove_marks(range, mark::READ_ONLY),
-                (false, true) => self.add_marks(range, mark::READ_ONLY),
+            match (is_plain, self.is_open(range.start)) {
+                (true, false) => self.add_marks(range, mark::OPEN),
+                (false, true) => self.remove_marks(range, mark::OPEN),
                 _ => {}
             }
         }
     }
 
-    /// A write to what is marked as ROM.
+    /// A write to ROM, or to a part of the frame that is not open.
     #[cold]
     pub(super) fn store_in_frame(&mut self, address: Linear, value: u8) {
         let offset = address.wrapping_sub(PAGE_FRAME.start) as usize;

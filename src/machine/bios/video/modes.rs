@@ -4,7 +4,7 @@ use super::parameters::{self, Parameters};
 use super::{VIDEO, cursor, fonts, palette};
 use crate::bios::data_area as data;
 use crate::bios::{Call, mouse, rom};
-use crate::devices::vga::{ALL_PLANES, Depth, Scanout, TEXT_PLANES};
+use crate::devices::vga::{ALL_PLANES, BLANK_TEXT, Depth, Scanout, TEXT_CELLS, TEXT_PLANES};
 use crate::memory::Memory;
 
 /// A bit of the mode's number.
@@ -203,7 +203,7 @@ pub fn set(call: &mut Call, request: u8) {
     vga.reset_banks(clears);
     match mode.layout {
         _ if !clears => {}
-        PixelLayout::Text => vga.fill_cells(0..0x8000, 0x0720, TEXT_PLANES),
+        PixelLayout::Text => vga.fill_cells(0..TEXT_CELLS, BLANK_TEXT, TEXT_PLANES),
         _ => vga.fill_cells(0..0x1_0000, 0, ALL_PLANES),
     }
     call.add_work(work + 30_000);

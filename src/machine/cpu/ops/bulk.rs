@@ -40,21 +40,25 @@ fn extent<W: Width>(cpu: &Cpu, start: Far, rounds: u32) -> Option<(Far, usize)> 
 }
 
 /// The same as a span of plain RAM.
-fn span<W: Width>(cpu: &Cpu, start: Far, rounds: u32, writing: bool) -> Option<Range<usize>> {
+fn span<W: Width>(cpu: &Cpu, start: Far, rounds: u32) -> Option<Range<usize>> {
     let (lowest, length) = extent::<W>(cpu, start, rounds)?;
-    cpu.memory.plain_span(lowest, length, writing)
+    cpu.memory.plain_span(lowest, length, false)
 }
 
 /// The same as a span of plain RAM or of the video window, and whether it is the latter.
 fn any_span<W: Width>(
-    cpu: &Careful,
+    cpu: &mut Careful,
     start: Far,
     rounds: u32,
     writing: bool,
 ) -> Option<(Range<usize>, bool)> {
     let (lowest, length) = extent::<W>(cpu, start, rounds)?;
     if !cpu.memory.is_mapped(lowest.linear()) {
-        return Some((cpu.memory.plain_span(lowest, length, writing)?, false));
+        let span = match writing {
+            true => cpu.memory.opened_span(lowest, length),
+            false => cpu.memory.plain_span(lowest, length, false),
+        };
+        return Some((span?, false));
     }
     // Spans go upwards, and the last byte read must be the one that stays in the latches.
     let is_in_order = !cpu.regs.flags.direction || (writing && cpu.bus.is_like_ram());
@@ -118,10 +122,10 @@ fn search<const WHICH: u8, W: Width>(cpu: &mut Cpu, job: Sweep) -> Option<u32> {
 
 fn search_stride<const WHICH: u8, W: Width>(cpu: &mut Cpu, job: Sweep) -> Option<u32> {
     let bytes = cpu.memory.bytes();
-    let right = &bytes[span::<W>(cpu, job.destination, job.rounds, false)?];
+    let right = &bytes[span::<W>(cpu, job.destination, job.rounds)?];
     let ends = |(_, (a, b)): &(usize, (W, W))| (a == b) != job.while_equal;
     let found = if WHICH == CMPS {
-        let left = &bytes[span::<W>(cpu, job.source, job.rounds, false)?];
+        let left = &bytes[span::<W>(cpu, job.source, job.rounds)?];
         let pairs = W::elements(left).zip(W::elements(right)).enumerate();
         let is_all_equal = job.while_equal && left == right;
         (!is_all_equal)

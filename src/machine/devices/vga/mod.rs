@@ -18,6 +18,10 @@ pub use banks::{BANK_BYTES, Depth, Scanout, VIDEO_MEMORY_BYTES};
 pub use memory::{ALL_PLANES, TEXT_PLANES, spread};
 pub use render::{Cell, Frame, FrameStamp, MousePointer, Picture};
 
+/// What a text mode uses of the planes, and a grey blank.
+pub const TEXT_CELLS: usize = 0x8000;
+pub const BLANK_TEXT: u32 = 0x0720;
+
 /// Each address holds a byte of each plane; plane 0 is the lowest.
 type Cells = Box<[u32; BANK_BYTES]>;
 
@@ -36,9 +40,12 @@ pub struct Vga {
 
 impl Default for Vga {
     fn default() -> Self {
+        // As the BIOS will leave them. It reads before it writes, which costs two faults a page.
+        let mut cells = banks::blank_cells();
+        cells[..TEXT_CELLS].fill(BLANK_TEXT);
         Self {
             registers: Default::default(),
-            cells: banks::blank_cells(),
+            cells,
             banks: banks::Banks::default(),
             latches: 0,
             pointer: None,
