@@ -34,31 +34,31 @@ pub struct Return {
 
 pub fn check(symbols: &Symbols, cpu: &Cpu, this: Return) -> Option<Bug> {
     let calls = &cpu.calls;
-    let Some(frame) = calls.innermost().filter(|frame| frame.slot.segment == this.slot.segment)
+    let Some(frame) = calls.innermost().filter(|frame| frame.slot().segment == this.slot.segment)
     else {
         // There, a `ret` with nothing pushed is a way to end.
-        if symbols.dialect() == Dialect::Emu8086 && calls.push_at(this.slot).is_none() {
+        if symbols.dialect() == Dialect::Emu8086 && cpu.push_at(this.slot).is_none() {
             return None;
         }
         let bug = this.bug("has no call to return from", "end the program with `mov ax, 4C00h` and `int 21h`, and enter a routine with `call`, not `jmp`");
         // Blank memory leads to offset zero, where an .exe's first instruction happens to be.
         let takes_blank =
-            symbols.has_source() && this.target.offset == 0 && calls.push_at(this.slot).is_none();
+            symbols.has_source() && this.target.offset == 0 && cpu.push_at(this.slot).is_none();
         return (calls.frames().is_empty() && (takes_blank || leads_nowhere(symbols, this.target)))
             .then(|| {
                 fallen_into(symbols, cpu, this)
-                    .unwrap_or(bug.caused_by(calls.push_at(this.slot).map(|push| push.by)))
+                    .unwrap_or(bug.caused_by(cpu.push_at(this.slot).map(|push| push.by)))
             });
     };
-    match this.slot.offset.cmp(&frame.slot.offset) {
+    match this.slot.offset.cmp(&frame.slot().offset) {
         std::cmp::Ordering::Equal => at_its_slot(symbols, frame, this),
         _ if this.target == frame.return_to && frame.entrance != Entrance::Start => None,
         std::cmp::Ordering::Less => {
-            let push = calls.push_at(this.slot);
+            let push = cpu.push_at(this.slot);
             let bug = left_over(symbols, frame, push, this)?;
             Some(
                 push.and_then(|push| {
-                    arguments_left(symbols, cpu, push, frame.slot.offset - this.slot.offset)
+                    arguments_left(symbols, cpu, push, frame.slot().offset - this.slot.offset)
                 })
                 .unwrap_or(bug),
             )
@@ -166,7 +166,7 @@ fn at_its_slot(symbols: &Symbols, frame: &CallFrame, this: Return) -> Option<Bug
         _ => return None,
     };
     let cause =
-        if matches!(frame.entrance, Entrance::Hardware(_)) { frame.start } else { frame.caller };
+        if matches!(frame.entrance, Entrance::Hardware(_)) { frame.start() } else { frame.caller };
     Some(
         this.bug(
             &format!("ends a routine that was entered by {entered_by}"),
@@ -205,7 +205,7 @@ fn left_over(
                 _ if this.way == Way::Ret => !leads_nowhere(symbols, this.target),
                 // A far jump pushes all the words that it takes; a forgotten push is just one more.
                 _ => {
-                    frame.slot.offset - this.slot.offset
+                    frame.slot().offset - this.slot.offset
                         >= if this.way == Way::Iret { 6 } else { 4 }
                         && !push.saves(frame)
                         && !leads_nowhere(symbols, this.target)
@@ -219,9 +219,9 @@ fn left_over(
     let what = format!(
         "takes {:04X}h, not its return address: {} bytes are left on the stack",
         this.target.offset,
-        frame.slot.offset - this.slot.offset
+        frame.slot().offset - this.slot.offset
     );
-    let cause = push.map_or(frame.start.linear(), |push| push.by);
+    let cause = push.map_or(frame.start().linear(), |push| push.by);
     Some(
         this.bug(&what, "pop everything that the routine pushed, on every path to its end")
             .caused_by(cause),
@@ -275,7 +275,7 @@ fn taken_too_much(
             let popped_too_much =
                 just_popped && (calls.has_pushed() || outer.entrance == Entrance::Start);
             let dropped_too_much =
-                frame.passed_arguments && this.slot.offset - frame.slot.offset <= 4;
+                frame.passed_arguments && this.slot.offset - frame.slot().offset <= 4;
             symbols.has_source() && (popped_too_much || dropped_too_much)
         }
         None => {
@@ -289,7 +289,7 @@ fn taken_too_much(
         let what = format!(
             "takes {:04X}h, not its return address: {} bytes too many were taken off the stack",
             this.target.offset,
-            this.slot.offset - frame.slot.offset
+            this.slot.offset - frame.slot().offset
         );
         let fix = "pop only what the routine pushed, and drop arguments only once; reach arguments through BP, as the return address lies on top of them";
         this.bug(&what, fix).caused_by(frame.popped.map_or(frame.caller.linear(), |(by, _)| by))

@@ -36,7 +36,7 @@ impl Saves {
             if self.crossings.len() == LIMIT {
                 self.crossings.remove(0);
             }
-            self.crossings.push(Crossing { frame: frame.slot, push, from, into, at, step });
+            self.crossings.push(Crossing { frame: frame.slot(), push, from, into, at, step });
         }
     }
 
@@ -48,7 +48,7 @@ impl Saves {
     /// The routine of `frame` has returned, leaving `regs`.
     pub fn returned(&mut self, frame: &CallFrame, regs: &Registers) -> Option<Bug> {
         let mut own: Vec<_> =
-            self.crossings.extract_if(.., |crossing| crossing.frame == frame.slot).collect();
+            self.crossings.extract_if(.., |crossing| crossing.frame == frame.slot()).collect();
         own.retain(|crossing| {
             crossing.step > frame.entered
                 && regs.word(crossing.into) == frame.regs.word(crossing.from)
@@ -75,7 +75,7 @@ pub fn popped_in_order(symbols: &Symbols, cpu: &Cpu, at: Far) -> Option<Bug> {
     };
     let count = (0..8).map_while(popped).count() as u16;
     // The first word has been taken already.
-    let pushed = |index: u16| cpu.calls.push_at(cpu.regs.ss_sp().plus((2 * index).wrapping_sub(2)));
+    let pushed = |index: u16| cpu.push_at(cpu.regs.ss_sp().plus((2 * index).wrapping_sub(2)));
     let is_in_order = |count: &u16| {
         (0..*count)
             .all(|index| pushed(index).and_then(|push| push.register) == popped(count - 1 - index))

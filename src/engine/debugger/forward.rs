@@ -48,7 +48,7 @@ impl Travel {
         Self {
             origin: Origin::here(debugger, !matches!(goal, Goal::Into(_))),
             repeating: repeated_instruction(debugger.cpu()).filter(|_| grain != Some(Grain::Round)),
-            departure: routine.map(|frame| Departure { slot: frame.slot, has_left: false }),
+            departure: routine.map(|frame| Departure { slot: frame.slot(), has_left: false }),
             looked_at: debugger.now(),
             goal,
             grain,
@@ -121,7 +121,7 @@ impl Travel {
     fn may_end_here(&mut self, debugger: &mut Debugger) -> bool {
         self.looked_at = debugger.now();
         if let Some(frame) = self.origin.routine_to_skip(debugger) {
-            self.departure = Some(Departure { slot: frame.slot, has_left: false });
+            self.departure = Some(Departure { slot: frame.slot(), has_left: false });
             // Its `ret` may have been decoded while nothing wanted to see it.
             debugger.history.machine_mut().forget_decoded_code();
             return false;

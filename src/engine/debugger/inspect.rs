@@ -48,7 +48,7 @@ impl Debugger {
     pub(super) fn service(&self) -> Option<String> {
         let here = self.cpu().regs.cs_ip().linear();
         let frame = self.own_routine().filter(|_| is_service(here))?;
-        let (start, ah) = (frame.start.linear(), frame.regs.word(Reg::Ax) >> 8);
+        let (start, ah) = (frame.start().linear(), frame.regs.word(Reg::Ax) >> 8);
         match Entry::at(if is_service(start) { start } else { here }) {
             Entry::Vector(vector @ 0x08..=0x0F) => Some(format!("int {vector:02X}h")),
             Entry::Vector(vector) => Some(format!("int {vector:02X}h ah={ah:02X}h")),
@@ -60,7 +60,7 @@ impl Debugger {
     pub fn activations(&self) -> impl Iterator<Item = Activation> {
         let places = [self.cpu().regs.cs_ip()].into_iter();
         let places = places.chain(self.calls().map(|frame| frame.caller));
-        let starts = self.calls().map(|frame| Some(frame.start)).chain([None]);
+        let starts = self.calls().map(|frame| Some(frame.start())).chain([None]);
         places.zip(starts).filter(|(at, _)| !is_service(at.linear())).map(|(at, start)| {
             let start = start.filter(|start| !is_service(start.linear()));
             let name = match (self.routine_name(start.unwrap_or(at).linear()), start) {
@@ -109,7 +109,7 @@ impl Debugger {
         let slots =
             (top.offset..0xFFFF).step_by(2).map(move |offset| Far::new(top.segment, offset));
         slots.take_while(move |slot| end.is_none_or(|end| slot.linear() < end)).map(|slot| {
-            let frame = self.calls().find(|frame| frame.slot == slot);
+            let frame = self.calls().find(|frame| frame.slot() == slot);
             (Block::single(slot, 2), frame.map(|frame| frame.caller))
         })
     }

@@ -3,6 +3,8 @@
 //! An observer keeps it. To spare it the most frequent instructions, those for which it asks with
 //! [`Interest::Irregular`](super::Interest) keep it themselves while they do nothing unusual.
 
+use super::Cpu;
+use super::chain::rarely;
 use super::registers::{Reg, Registers, Values};
 use crate::memory::{Far, Linear};
 
@@ -14,6 +16,7 @@ const SPARE_FRAMES: usize = 32;
 const PUSHES: usize = 512;
 /// A step that no run reaches.
 const NEVER: u64 = 1 << 63;
+const NO_CEILING: u32 = u32::MAX;
 
 /// How a routine was entered, and so how it must be left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,16 +48,14 @@ pub struct CallFrame {
     /// The `call` or `int`, or the instruction that was interrupted.
     pub caller: Far,
     pub return_to: Far,
-    /// Where the return address is.
-    pub slot: Far,
-    /// The routine's first instruction.
-    pub start: Far,
+    /// The offset of the routine's first instruction.
+    ip: u16,
     /// As the routine found them.
     pub regs: Values,
     /// The step at which it was entered.
     pub entered: u64,
-    /// [`CallStack::last_push`] as its caller left it.
-    callers_push: u64,
+    /// [`CallStack::ceiling`] and [`CallStack::last_push`] as its caller left them.
+    callers: (u32, u64),
     /// Whether it has made a call right after a push.
     pub passed_arguments: bool,
     /// The `pop` that took the return address, and its step.
@@ -65,11 +66,22 @@ pub struct CallFrame {
     pub is_watched: bool,
 }
 
+impl CallFrame {
+    /// Where the return address is.
+    #[inline(always)]
+    pub fn slot(&self) -> Far {
+        Far::new(self.regs.word(Reg::Ss), self.regs.word(Reg::Sp))
+    }
+
+    /// The routine's first instruction.
+    pub fn start(&self) -> Far {
+        Far::new(self.regs.word(Reg::Cs), self.ip)
+    }
+}
+
 /// A word that a `push` put on the stack.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(align(32))]
+#[derive(Clone, Copy, Debug)]
 pub struct Push {
-    pub slot: Far,
     pub by: Linear,
     pub step: u64,
     /// The register pushed, if it was one.
@@ -77,6 +89,27 @@ pub struct Push {
     /// Whether it was an immediate or came from memory, as a target to jump to would.
     pub is_computed: bool,
     pub value: u16,
+}
+
+/// The least from which a [`Push`] can be told later.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(16))]
+struct Trace {
+    slot: Far,
+    by: Linear,
+    /// The low half of the step at which it began.
+    began: u32,
+    source: Option<Source>,
+}
+
+/// What was pushed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Register(Reg),
+    /// An immediate, or memory.
+    Computed,
+    /// The flags, or more than one word.
+    Other,
 }
 
 impl Push {
@@ -91,8 +124,10 @@ pub struct CallStack {
     /// Those from `depth` on are spare, so that a call can fill one in where it lies.
     frames: Vec<CallFrame>,
     depth: usize,
-    pushes: Box<[Push; PUSHES]>,
-    /// The step after the last push of the innermost routine, or of those around it.
+    pushes: Box<[Trace; PUSHES]>,
+    /// The offset of the innermost frame's slot, or [`NO_CEILING`].
+    ceiling: u32,
+    /// The step at which the last push began of the innermost routine, or of those around it.
     last_push: u64,
     /// The last call, return or monitored jump, and the step after it.
     pub transfer: (Linear, u64),
@@ -106,7 +141,8 @@ impl Default for CallStack {
         Self {
             frames: Vec::new(),
             depth: 0,
-            pushes: vec![Push::default(); PUSHES].try_into().expect("sizes are equal"),
+            pushes: vec![Trace::default(); PUSHES].try_into().expect("sizes are equal"),
+            ceiling: NO_CEILING,
             last_push: NEVER,
             transfer: (0, u64::MAX),
             last_return: 0,
@@ -138,7 +174,7 @@ impl CallStack {
     /// The routines that are running, innermost first, given where the stack now is.
     pub fn live(&self, top: Far) -> impl Iterator<Item = &CallFrame> {
         let is_live = move |frame: &&CallFrame| {
-            frame.slot.segment != top.segment || frame.slot.offset >= top.offset
+            frame.slot().segment != top.segment || frame.slot().offset >= top.offset
         };
         self.frames().iter().rev().filter(is_live).filter(|frame| frame.entrance != Entrance::Start)
     }
@@ -147,10 +183,9 @@ impl CallStack {
     pub fn enter(&mut self, entering: Entering, regs: &Registers) {
         // A frame at or below the new one was left without a return.
         let slot = regs.ss_sp();
-        while self
-            .innermost()
-            .is_some_and(|old| old.slot.segment == slot.segment && old.slot.offset <= slot.offset)
-        {
+        while self.innermost().is_some_and(|old| {
+            old.slot().segment == slot.segment && old.slot().offset <= slot.offset
+        }) {
             self.leave();
         }
         if self.depth >= DEPTH_LIMIT {
@@ -166,8 +201,7 @@ impl CallStack {
     /// Whether [`Self::enter`] would only add a frame at `slot`.
     #[inline(always)]
     pub(super) fn has_room_for(&self, slot: Far) -> bool {
-        self.depth < self.frames.len()
-            && self.innermost().is_none_or(|last| last.slot.offset > slot.offset)
+        self.depth < self.frames.len() && u32::from(slot.offset) < self.ceiling
     }
 
     #[inline(always)]
@@ -177,38 +211,41 @@ impl CallStack {
         // Field by field, as a whole frame would be built elsewhere first.
         (frame.entrance, frame.caller) = (entering.entrance, entering.caller);
         (frame.return_to, frame.entered) = (entering.return_to, entering.step);
-        (frame.slot, frame.start) = (regs.ss_sp(), regs.cs_ip());
-        (frame.callers_push, frame.popped) = (self.last_push, None);
+        frame.ip = regs.ip;
+        (frame.callers, frame.popped) = ((self.ceiling, self.last_push), None);
+        self.ceiling = regs.sp().into();
         (frame.passed_arguments, frame.acknowledged) = (false, false);
         frame.is_watched = entering.entrance != Entrance::Near;
         frame.regs.copy_from(regs);
-        self.pushes[index(regs.ss_sp())].step = 0;
+        self.pushes[index(regs.ss_sp())].source = None;
     }
 
     /// Ends the innermost routine.
     #[inline(always)]
     pub fn leave(&mut self) {
-        self.unwind(self.depth - 1);
+        if let Some(frame) = self.innermost() {
+            ((self.ceiling, self.last_push), self.depth) = (frame.callers, self.depth - 1);
+        }
     }
 
     /// Ends all but the outermost `depth` routines.
     #[inline(always)]
     pub fn unwind(&mut self, depth: usize) {
         if depth < self.depth {
-            (self.last_push, self.depth) = (self.frames[depth].callers_push, depth);
+            ((self.ceiling, self.last_push), self.depth) = (self.frames[depth].callers, depth);
         }
     }
 
     /// Whether the innermost routine has.
     pub fn has_pushed(&self) -> bool {
-        self.innermost().is_some_and(|frame| (frame.entered + 1..NEVER).contains(&self.last_push))
+        self.innermost().is_some_and(|frame| (frame.entered..NEVER).contains(&self.last_push))
     }
 
     /// A call at `at` ends at `step`.
     #[inline(always)]
     pub fn note_call(&mut self, at: Linear, step: u64) {
         self.transfer = (at, step);
-        if self.last_push + 1 == step
+        if self.last_push + 2 == step
             && let Some(frame) = self.innermost_mut()
         {
             frame.passed_arguments = true;
@@ -218,11 +255,14 @@ impl CallStack {
     /// Whether a `pop` into `reg` from `top` takes what was pushed from it, or from no register, in this routine.
     #[inline(always)]
     pub(super) fn is_regular_pop(&self, top: Far, reg: Reg) -> bool {
-        let from = self.pushes[index(top)].register;
-        (from == Some(reg) || from.is_none())
-            && self
-                .innermost()
-                .is_none_or(|frame| u32::from(top.offset) + 1 < frame.slot.offset.into())
+        let source = self.pushes[index(top)].source;
+        if source != Some(Source::Register(reg)) {
+            rarely();
+            if let Some(Source::Register(_)) = source {
+                return false;
+            }
+        }
+        u32::from(top.offset) + 1 < self.ceiling
     }
 
     /// The depth of the frame whose return address is at `slot`.
@@ -231,19 +271,31 @@ impl CallStack {
         let recent = self.depth.saturating_sub(64);
         self.frames()[recent..]
             .iter()
-            .rposition(|frame| frame.slot == slot)
+            .rposition(|frame| frame.slot() == slot)
             .map(|depth| recent + depth)
     }
 
+    /// The instruction at `by`, which began at the step `began`, has filled `slot`.
     #[inline(always)]
-    pub fn note_push(&mut self, push: Push) {
-        self.last_push = push.step;
-        self.pushes[index(push.slot)] = push;
+    pub fn note_push(&mut self, slot: Far, by: Linear, began: u64, source: Source) {
+        self.last_push = began;
+        self.pushes[index(slot)] = Trace { slot, by, began: began as u32, source: Some(source) };
     }
+}
 
-    #[inline]
+impl Cpu {
+    /// The push that filled `slot`, with the value that is there now.
     pub fn push_at(&self, slot: Far) -> Option<Push> {
-        Some(self.pushes[index(slot)]).filter(|push| push.slot == slot && push.step != 0)
+        let Trace { by, began, source, .. } =
+            Some(self.calls.pushes[index(slot)]).filter(|trace| trace.slot == slot)?;
+        let age = (self.clock as u32).wrapping_sub(began);
+        Some(Push {
+            by,
+            step: self.clock.saturating_sub(age.into()) + 1,
+            register: if let Source::Register(reg) = source? { Some(reg) } else { None },
+            is_computed: source == Some(Source::Computed),
+            value: self.memory.peek_word(slot),
+        })
     }
 }
 

@@ -325,9 +325,7 @@ fn before_another(first: Shape, second: Shape) -> Option<Handler> {
             (N::Jmp, _) => pair!(meaning!(control::jmp)),
             (N::Loop, _) => pair!(meaning!(control::loop_::<u16>)),
             (N::Call, Interest::None) => pair!(meaning!(control::call::<u16>)),
-            (N::Call, _) => pair!(meaning!(followed::call)),
             (N::Ret, Interest::None) => pair!(meaning!(control::ret::<u16>)),
-            (N::Ret, _) => pair!(meaning!(followed::ret)),
             _ => common!(second, second, pair!(second!())),
         }
     )

@@ -70,8 +70,9 @@ impl Values {
         self.high.copy_from_slice(&regs.high[..8]);
     }
 
+    #[inline(always)]
     pub fn word(&self, reg: Reg) -> u16 {
-        u32::from_le_bytes(self.low[reg as usize]) as u16
+        u16::from_le_bytes(self.low[reg as usize].as_chunks().0[0])
     }
 
     pub fn dword(&self, reg: Reg) -> u32 {

@@ -6,7 +6,7 @@ use crate::check::stack_room::StackRoom;
 use crate::check::{Checker, handlers, saves};
 use iced_x86::{Instruction, Mnemonic as N, OpKind, Register};
 use machine::bios::rom::TRAPS;
-use machine::cpu::calls::{CallFrame, Entering, Entrance, Push};
+use machine::cpu::calls::{CallFrame, Entering, Entrance, Source};
 use machine::cpu::{Cpu, decode};
 use machine::devices::pic::END_OF_INTERRUPT;
 use machine::memory::Far;
@@ -38,23 +38,18 @@ impl Checker {
             at,
             if is_plain { 2 } else { instruction.stack_pointer_increment().unsigned_abs() as u16 },
         );
-        let register = (is_plain && instruction.op0_kind() == OpKind::Register)
-            .then(|| decode::register(instruction.op0_register()));
-        let is_computed = is_plain && register.is_none();
-        cpu.calls.note_push(Push {
-            slot: cpu.regs.ss_sp(),
-            by: at.linear(),
-            step: cpu.clock,
-            register,
-            is_computed,
-            value: register.map_or(0, |reg| cpu.regs.word(reg)),
-        });
+        let source = match instruction.op0_kind() {
+            _ if !is_plain => Source::Other,
+            OpKind::Register => Source::Register(decode::register(instruction.op0_register())),
+            _ => Source::Computed,
+        };
+        cpu.calls.note_push(cpu.regs.ss_sp(), at.linear(), cpu.clock - 1, source);
     }
 
     #[inline]
     pub(super) fn popped(&mut self, cpu: &mut Cpu, at: Far, instruction: &Instruction) {
         let top = cpu.regs.ss_sp();
-        let push = cpu.calls.push_at(
+        let push = cpu.push_at(
             top.plus(if instruction.op0_register().is_gpr32() { 4u16 } else { 2 }.wrapping_neg()),
         );
         if push.is_some_and(|push| {
@@ -63,11 +58,11 @@ impl Checker {
             self.report(saves::popped_in_order(&self.symbols, cpu, at));
         }
         let Some(frame) =
-            cpu.calls.innermost_mut().filter(|frame| frame.slot.segment == top.segment)
+            cpu.calls.innermost_mut().filter(|frame| frame.slot().segment == top.segment)
         else {
             return;
         };
-        if top.offset.wrapping_sub(frame.slot.offset).wrapping_sub(1) < 16 {
+        if top.offset.wrapping_sub(frame.slot().offset).wrapping_sub(1) < 16 {
             frame.popped.get_or_insert((at.linear(), cpu.clock));
         } else if let Some(push) = push.filter(|_| instruction.op0_register() != Register::None) {
             self.saves.popped(
@@ -107,7 +102,7 @@ impl Checker {
         cpu.calls.transfer = (this.at, cpu.clock);
         cpu.calls.last_return = this.at;
         let is_plain = |frame: &CallFrame| {
-            (frame.slot, frame.return_to, frame.entrance, way)
+            (frame.slot(), frame.return_to, frame.entrance, way)
                 == (slot, this.target, Entrance::Near, Way::Ret)
         };
         if !cpu.calls.innermost().is_some_and(is_plain) && !self.findings.is_derailed() {
@@ -135,7 +130,7 @@ impl Checker {
         let is_explained = swapped.is_some();
         self.report(swapped);
         if matches!(frame.entrance, Entrance::Hardware(_)) {
-            let own_entry = Some(frame.start.linear()).filter(|entry| !TRAPS.contains(entry));
+            let own_entry = Some(frame.start().linear()).filter(|entry| !TRAPS.contains(entry));
             let bugs = handlers::check_return(
                 &self.symbols,
                 cpu,

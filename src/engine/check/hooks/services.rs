@@ -47,7 +47,7 @@ impl Monitor for Checker {
             && self.saves.is_empty();
         let slot = cpu.regs.ss_sp().plus(6u16.wrapping_neg());
         let is_its_own = |frame: &CallFrame| {
-            frame.slot == slot && matches!(frame.entrance, Entrance::Interrupt(_))
+            frame.slot() == slot && matches!(frame.entrance, Entrance::Interrupt(_))
         };
         if is_regular && cpu.calls.innermost().is_some_and(is_its_own) {
             cpu.calls.leave();
@@ -233,7 +233,7 @@ impl Checker {
     fn service_caller(&self, cpu: &Cpu) -> Linear {
         cpu.calls
             .innermost()
-            .filter(|frame| frame.slot == cpu.regs.ss_sp())
+            .filter(|frame| frame.slot() == cpu.regs.ss_sp())
             .map_or(cpu.calls.transfer.0, |frame| frame.caller.linear())
     }
 }

@@ -5,7 +5,7 @@
 use super::prelude::*;
 use super::{control, stack};
 use crate::cpu::access::Fast;
-use crate::cpu::calls::{CallFrame, Entering, Entrance, Push};
+use crate::cpu::calls::{CallFrame, Entering, Entrance, Source};
 use iced_x86::Instruction;
 
 /// A call of the next instruction only finds out where the code is.
@@ -22,12 +22,12 @@ fn regular(is_it: bool) -> Result<(), Abort> {
 pub fn push<D: Form>(cpu: &mut Fast, op: &Op) -> Executed {
     let (top, value) = (cpu.regs.ss_sp(), op.destination::<u16, D>(cpu)?);
     regular(top.offset > cpu.calls.least_sp)?;
-    let register = (D::kind(op.destination) == OperandKind::Register).then_some(op.destination.reg);
-    let (by, step) = (op.linear, cpu.now + 1);
-    let slot = top.plus(2u16.wrapping_neg());
-    cpu.calls.note_push(Push { slot, by, step, register, is_computed: register.is_none(), value });
-    // If this gives up, the observer notes the push again.
     cpu.push([value])?;
+    let source = match D::kind(op.destination) {
+        OperandKind::Register => Source::Register(op.destination.reg),
+        _ => Source::Computed,
+    };
+    cpu.cpu.calls.note_push(top.plus(2u16.wrapping_neg()), op.linear, cpu.now, source);
     Ok(Onward::Next)
 }
 
@@ -69,7 +69,7 @@ pub fn ret(cpu: &mut Fast, op: &Op) -> Executed {
     let slot = cpu.regs.ss_sp();
     let target = Far::new(op.at.segment, cpu.read(slot)?);
     let fits =
-        |frame: &CallFrame| !frame.is_watched && frame.slot == slot && frame.return_to == target;
+        |frame: &CallFrame| !frame.is_watched && frame.slot() == slot && frame.return_to == target;
     regular(cpu.calls.innermost().is_some_and(fits))?;
     cpu.calls.leave();
     (cpu.calls.transfer, cpu.calls.last_return) = ((op.linear, cpu.now + 1), op.linear);
