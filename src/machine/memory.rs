@@ -384,7 +384,11 @@ impl Memory {
         all_wanted[..N].fill(wanted);
         let [found, among, wanted] = [found, [among; 4], all_wanted].map(u32::from_le_bytes);
         let wraps = usize::from(at.offset) + N > 0x1_0000;
-        (found & among == wanted && !wraps).then_some(start)
+        if found & among != wanted || wraps {
+            crate::rarely();
+            return None;
+        }
+        Some(start)
     }
 
     /// Where `length` bytes from `at` lie in [`Self::bytes`], if all are plain for this access.

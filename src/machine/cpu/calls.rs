@@ -4,9 +4,9 @@
 //! [`Interest::Irregular`](super::Interest) keep it themselves while they do nothing unusual.
 
 use super::Cpu;
-use super::chain::rarely;
 use super::registers::{Reg, Registers, Values};
 use crate::memory::{Far, Linear};
+use crate::rarely;
 
 /// More frames than a 64 KiB stack holds; past it the oldest half is forgotten.
 const DEPTH_LIMIT: usize = 40_000;
@@ -216,7 +216,9 @@ impl CallStack {
         self.ceiling = regs.sp().into();
         (frame.passed_arguments, frame.acknowledged) = (false, false);
         frame.is_watched = entering.entrance != Entrance::Near;
-        frame.regs.copy_from(regs);
+        frame
+            .regs
+            .copy_from(regs, if entering.entrance == Entrance::Near { Reg::Di } else { Reg::Cs });
         self.pushes[index(regs.ss_sp())].source = None;
     }
 

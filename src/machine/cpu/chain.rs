@@ -5,54 +5,15 @@
 //! worked out when execution leaves the block. Time is checked only then, and a block is entered
 //! only if all of it fits before the deadline.
 
-use super::access::{Abort, Careful, Fast};
-use super::cache::{Cache, Decoded, Starts};
+use super::access::{Careful, Fast};
+use super::cache::{Cache, Starts};
+use super::careful::{execute, execute_observed};
+use super::cursor::Cursor;
 use super::op::{Executed, Onward, Op, UNLINKED};
 use super::op_pointer::OpPointer;
-use super::{Bus, Cause, Cpu, Exception, Exit, Interest, Model, Observer, Verdict, vector};
+use super::{Bus, Cpu, Observer};
 use crate::memory::Far;
-use std::ops::Deref;
-
-/// Where a chain is, and when. Handlers pass it on in two of the host's registers.
-#[derive(Clone, Copy)]
-pub struct Cursor<'a> {
-    op: OpPointer<'a>,
-    /// The steps from the start of the op's block to [`Cpu::chain_limit`].
-    spare: i64,
-}
-
-impl<'a> Cursor<'a> {
-    /// At an op whose turn it is now.
-    #[inline(always)]
-    fn entering(op: OpPointer<'a>, cpu: &Cpu) -> Self {
-        Self { op, spare: cpu.chain_limit.wrapping_sub(cpu.clock) as i64 + i64::from(op.position) }
-    }
-
-    #[inline(always)]
-    fn next(self) -> Self {
-        Self { op: self.op.next(), ..self }
-    }
-
-    /// The time before the op.
-    #[inline(always)]
-    fn now(self, cpu: &Cpu) -> u64 {
-        cpu.chain_limit.wrapping_add_signed(i64::from(self.position) - self.spare)
-    }
-
-    #[inline(always)]
-    fn fast(self, cpu: &mut Cpu) -> Fast<'_> {
-        Fast { now: self.now(cpu), cpu }
-    }
-}
-
-impl Deref for Cursor<'_> {
-    type Target = Op;
-
-    #[inline(always)]
-    fn deref(&self) -> &Op {
-        &self.op
-    }
-}
+use crate::rarely;
 
 /// Runs an op, and whatever follows it.
 pub type Handler = fn(&mut Cpu, Cursor, &mut Env);
@@ -63,8 +24,8 @@ pub struct Env<'a, 'o> {
     code: &'a [Op],
     starts: Starts<'a>,
     cache: &'a Cache,
-    bus: &'a mut dyn Bus,
-    observer: Option<&'a mut (dyn Observer + 'o)>,
+    pub bus: &'a mut dyn Bus,
+    pub observer: Option<&'a mut (dyn Observer + 'o)>,
     /// The index of the op being run alone, whose copy is outside `code`.
     alone: Option<usize>,
     /// The branch that ended the chain for want of a link.
@@ -235,14 +196,6 @@ fn follow_link<const OWN: i64>(op: Cursor) -> Sequel {
     to(Cursor { op: op.op.linked(), spare })
 }
 
-#[inline(always)]
-pub fn rarely() {
-    #[cold]
-    fn cold() {}
-    cold();
-    std::hint::black_box(());
-}
-
 /// The cursor has paid for the link, which is not taken after all.
 #[inline(never)]
 fn leave_at_branch<const OWN: i64>(cpu: &mut Cpu, op: Cursor, env: &mut Env) {
@@ -301,64 +254,4 @@ pub fn with_care(cpu: &mut Cpu, op: Cursor, env: &mut Env) {
     };
     let sequel = next.map_or(end(op), |next| to(Cursor::entering(next, cpu)));
     go_on(cpu, sequel, env);
-}
-
-/// Runs an instruction on the careful path, and leaves IP and the clock exact.
-#[inline(always)]
-fn execute(cpu: &mut Cpu, op: &Op, source: &Decoded, env: &mut Env) -> Onward {
-    let instruction = &source.instruction;
-    cpu.regs.ip = op.next_ip;
-    let step = (source.careful)(&mut Careful { cpu, bus: env.bus, instruction }, op);
-    cpu.clock += 1;
-    if step == Ok(Onward::Branch) {
-        cpu.regs.ip = op.immediate as u16;
-    }
-    step.unwrap_or_else(|abort| raise(cpu, source, env, abort))
-}
-
-#[inline(always)]
-fn execute_observed(cpu: &mut Cpu, op: &Op, source: &Decoded, env: &mut Env) -> Onward {
-    let (instruction, at) = (&source.instruction, op.at);
-    if source.interest == Interest::Everything || cpu.is_stepped {
-        cpu.regs.ip = at.offset;
-        let verdict = env.observer.as_mut().map(|o| o.before(cpu, instruction, source.interest));
-        if verdict == Some(Verdict::Pause) {
-            cpu.exit = Some(Exit::Paused);
-            env.stepped = false;
-            return Onward::Leave;
-        }
-    }
-    let flow = execute(cpu, op, source, env);
-    let Some(observer) = &mut env.observer else { return flow };
-    let (verdict, may_want_steps) = if cpu.memory.has_touches() {
-        let touches = cpu.memory.take_touches();
-        let verdict = observer.after(cpu, at, instruction, &touches);
-        cpu.memory.recycle_touches(touches);
-        (verdict, true)
-    } else {
-        (observer.after(cpu, at, instruction, &[]), source.interest == Interest::Everything)
-    };
-    if verdict == Verdict::Pause {
-        cpu.exit.get_or_insert(Exit::Paused);
-    }
-    if may_want_steps && observer.wants_every_step() { Onward::Leave } else { flow }
-}
-
-#[cold]
-#[inline(never)]
-fn raise(cpu: &mut Cpu, source: &Decoded, env: &mut Env, abort: Abort) -> Onward {
-    let vector = match abort {
-        Abort::DivideError => vector::DIVIDE_ERROR,
-        Abort::BoundExceeded => vector::BOUND,
-        Abort::InvalidOpcode | Abort::NeedsCare => vector::INVALID_OPCODE,
-    };
-    let mut regs = cpu.regs;
-    regs.ip = source.instruction.ip16();
-    cpu.last_exception = Some(Exception { vector, regs });
-    // The 8086 returns past the instruction; later chips return to it.
-    if cpu.model != Model::I8086 {
-        cpu.regs = regs;
-    }
-    cpu.interrupt(env.bus, env.observer.as_deref_mut(), vector, Cause::Exception);
-    Onward::Leave
 }

@@ -237,6 +237,28 @@ impl Eq for Flags {}
 mod tests {
     use super::*;
 
+    fn check_subtraction<W: Width>(a: u32, b: u32) {
+        let (a, b) = (W::cut(a), W::cut(b));
+        let [mut noted, mut worked_out] = [Flags::default(); 2];
+        noted.set_subtraction(a, b);
+        worked_out.set_arithmetic(a, b, a.minus(b));
+        let conditions = |flags: Flags| std::array::from_fn::<_, 16, _>(|it| flags.holds(it as u8));
+        assert_eq!((noted, conditions(noted)), (worked_out, conditions(worked_out)));
+        noted.settle();
+        assert_eq!(noted, worked_out);
+    }
+
+    #[test]
+    fn a_noted_subtraction_has_the_flags_of_one_worked_out() {
+        let edges = [0, 0x10, 0x80, 0x100, 0x8000, 0x1_0000, 0x8000_0000u32];
+        let values = edges.map(|edge| [edge.wrapping_sub(1), edge, edge + 1]).concat();
+        for (&a, &b) in values.iter().flat_map(|a| values.iter().map(move |b| (a, b))) {
+            check_subtraction::<u8>(a, b);
+            check_subtraction::<u16>(a, b);
+            check_subtraction::<u32>(a, b);
+        }
+    }
+
     #[test]
     fn every_flags_word_survives_the_lazy_form() {
         for word in 0..=u16::MAX {

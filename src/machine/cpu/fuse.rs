@@ -4,13 +4,13 @@
 
 use super::cache::Decoded;
 use super::chain::{self, Handler};
-use super::op::{I, M, Op, OperandKind, R};
+use super::op::{I, M, Op, OperandKind, R, X};
 use super::ops::arithmetic::{
     Adc, Add, And, Dec, Inc, Or, Quiet, Sbb, Sub, Xor, binary, flags_only, unary,
 };
 use super::ops::shift::{Rcl, Rcr, Sar, Shl, Shr, by_one};
 use super::ops::string::{self, LODS, STOS};
-use super::ops::transfer::mov;
+use super::ops::transfer::{mov, xlat};
 use super::ops::{bits, control, followed, stack};
 use super::select::{conditioned, formed, handler, kind, meaning, operand_size, single, sized};
 use super::{Interest, Reg};
@@ -19,7 +19,7 @@ use iced_x86::{Code, Instruction, Mnemonic as N, Register};
 /// How many moves between registers may stand between an instruction and the one that overwrites its flags.
 const MOVES_BETWEEN: usize = 2;
 /// How many later ops an op's handler depends on.
-pub const REACH: usize = MOVES_BETWEEN + 3;
+pub const REACH: usize = MOVES_BETWEEN + 2;
 
 /// Whether the handlers here are the same for any source register, addresses and numbers in it.
 pub fn ignores_operands(instruction: &Instruction) -> bool {
@@ -54,7 +54,7 @@ fn shape(sources: &[Decoded], ops: &[Op]) -> Option<Shape> {
         N::Jmp => instruction.is_jmp_short_or_near(),
         N::Loop => instruction.code() == Code::Loop_rel8_16_CX,
         N::Lodsb | N::Stosb => string::is_simple(instruction),
-        N::Shl | N::Shr | N::Sar | N::Rcl | N::Rcr | N::Rol | N::Ror => {
+        N::Shl | N::Shr | N::Sar | N::Rcl | N::Rcr => {
             op.source.kind == OperandKind::Immediate && op.immediate == 1
         }
         _ => names(instruction.op0_register()) && names(instruction.op1_register()),
@@ -88,6 +88,40 @@ fn overwrites_flags(sources: &[Decoded]) -> bool {
     })
 }
 
+/// The handler of two instructions. `$at` is the first one's op.
+macro_rules! pair {
+    ($at:ident, $first:expr, $second:expr) => {
+        Some(handler!(|cpu, $at, env| {
+            chain::before(
+                cpu,
+                $at,
+                $first,
+                #[inline(always)]
+                |cpu, next| chain::single(cpu, next, env, $second),
+            )
+        }))
+    };
+}
+
+/// The same with a conditional jump after them, if its condition is among those listed.
+macro_rules! triple {
+    ($at:ident, $first:expr, $second:expr, $condition:expr, $listed:tt) => {
+        conditioned!(
+            $condition,
+            $listed,
+            handler!(|cpu, $at, env| {
+                chain::before(
+                    cpu,
+                    $at,
+                    $first,
+                    #[inline(always)]
+                    |cpu, next| chain::with_branch::<CONDITION>(cpu, next, $second),
+                )
+            })
+        )
+    };
+}
+
 /// Evaluates `$body` with `$name!()` as the meaning of a common instruction that never jumps.
 macro_rules! common {
     ($shape:expr, $name:ident, $body:expr) => {
@@ -111,6 +145,7 @@ macro_rules! common {
             Push 2 R I [] followed::push::<R>,
             Pop 2 R I [] followed::pop,
             Lodsb 1 R I [] string::once::<LODS, u8>,
+            Xlatb 1 X I [] xlat,
             Stosb 1 I R [] string::once::<STOS, u8>
         )
     };
@@ -159,7 +194,7 @@ fn dependent(sources: &[Decoded], ops: &[Op]) -> Option<Handler> {
 }
 
 fn with_branch(first: Shape, op: &Op, condition: u8) -> Option<Handler> {
-    macro_rules! pair {
+    macro_rules! jumping {
         ($forms:tt, $conditions:tt, $meaning:expr) => {
             sized!(first.size; [1 u8], formed!(op, $forms, conditioned!(condition, $conditions,
                 handler!(|cpu, at, env| chain::with_branch::<CONDITION>(cpu, at, meaning!($meaning)))
@@ -169,38 +204,33 @@ fn with_branch(first: Shape, op: &Op, condition: u8) -> Option<Handler> {
     match first.mnemonic {
         _ if first.size > 2 => None,
         N::Cmp => {
-            pair!([R R, R I, R M, M I, M R], [2 3 4 5 6 7 12 13 14 15], flags_only::<Sub, W, D, S>)
+            jumping!([R R, R I, R M, M I, M R, R X, X I, X R], [2 3 4 5 6 7 12 13 14 15], flags_only::<Sub, W, D, S>)
         }
-        N::Test => pair!([R R, R I, M I], [4 5], flags_only::<And, W, D, S>),
-        N::Add => pair!([R R, R I], [2 3], binary::<Add, W, D, S>),
-        N::Sub => pair!([R R, R I], [2 3 4 5], binary::<Sub, W, D, S>),
-        N::And => pair!([R R, R I], [4 5], binary::<And, W, D, S>),
-        N::Or => pair!([R R], [4 5], binary::<Or, W, D, S>),
-        N::Dec => pair!([R I, M I], [4 5 8 9], unary::<Dec, W, D>),
-        N::Shl => pair!([R I], [2 3], by_one::<Shl, W, D>),
-        N::Shr => pair!([R I], [2 3 4 5], by_one::<Shr, W, D>),
+        N::Test => jumping!([R R, R I, M I], [4 5], flags_only::<And, W, D, S>),
+        N::Add => jumping!([R R, R I], [2 3], binary::<Add, W, D, S>),
+        N::Sub => jumping!([R R, R I], [2 3 4 5], binary::<Sub, W, D, S>),
+        N::And => jumping!([R R, R I], [4 5], binary::<And, W, D, S>),
+        N::Or => jumping!([R R], [4 5], binary::<Or, W, D, S>),
+        N::Dec => jumping!([R I, M I], [4 5 8 9], unary::<Dec, W, D>),
+        N::Shl => jumping!([R I], [2 3], by_one::<Shl, W, D>),
+        N::Shr => jumping!([R I], [2 3 4 5], by_one::<Shr, W, D>),
         _ => None,
     }
 }
 
 /// A load or a step, then `cmp` of that register and a conditional jump: the end of most loops.
 fn before_a_comparison(first: Shape, second: Shape, condition: u8) -> Option<Handler> {
-    macro_rules! triple {
+    macro_rules! with {
         ($comparison:expr) => {
-            conditioned!(condition, [2 3 4 5 6 7 12 13 14 15], handler!(|cpu, at, env| {
-                let comparison = chain::continuing(at, meaning!($comparison));
-                chain::before(cpu, at, first!(), #[inline(always)] |cpu, at| {
-                    chain::with_branch::<CONDITION>(cpu, at, comparison)
-                })
-            }))
+            triple!(at, first!(), chain::continuing(at, meaning!($comparison)), condition, [2 3 4 5 6 7 12 13 14 15])
         };
     }
     macro_rules! compared {
         ($width:ty) => {
             match (second.mnemonic, second.forms.1) {
-                (N::Cmp, kind!(R)) => triple!(flags_only::<Sub, $width, R, R>),
-                (N::Cmp, kind!(I)) => triple!(flags_only::<Sub, $width, R, I>),
-                (N::Cmp, kind!(M)) => triple!(flags_only::<Sub, $width, R, M>),
+                (N::Cmp, kind!(R)) => with!(flags_only::<Sub, $width, R, R>),
+                (N::Cmp, kind!(I)) => with!(flags_only::<Sub, $width, R, I>),
+                (N::Cmp, kind!(M)) => with!(flags_only::<Sub, $width, R, M>),
                 _ => None,
             }
         };
@@ -223,29 +253,20 @@ fn before_a_comparison(first: Shape, second: Shape, condition: u8) -> Option<Han
 
 /// A move, and arithmetic on the copy: how an x86 says `a = b + c`.
 fn after_a_move(first: Shape, second: Shape) -> Option<Handler> {
-    macro_rules! pair {
+    macro_rules! with {
         ($second:expr) => {
-            Some(handler!(|cpu, at, env| {
-                let second = chain::continuing(at, meaning!($second));
-                chain::before(
-                    cpu,
-                    at,
-                    first!(),
-                    #[inline(always)]
-                    |cpu, at| chain::single(cpu, at, env, second),
-                )
-            }))
+            pair!(at, first!(), chain::continuing(at, meaning!($second)))
         };
     }
     macro_rules! of {
         ($operation:ty) => {
             match (second.forms.1, second.is_quiet) {
-                (kind!(R), true) => pair!(binary::<Quiet<$operation>, u16, R, R>),
-                (kind!(I), true) => pair!(binary::<Quiet<$operation>, u16, R, I>),
-                (kind!(M), true) => pair!(binary::<Quiet<$operation>, u16, R, M>),
-                (kind!(R), false) => pair!(binary::<$operation, u16, R, R>),
-                (kind!(I), false) => pair!(binary::<$operation, u16, R, I>),
-                (kind!(M), false) => pair!(binary::<$operation, u16, R, M>),
+                (kind!(R), true) => with!(binary::<Quiet<$operation>, u16, R, R>),
+                (kind!(I), true) => with!(binary::<Quiet<$operation>, u16, R, I>),
+                (kind!(M), true) => with!(binary::<Quiet<$operation>, u16, R, M>),
+                (kind!(R), false) => with!(binary::<$operation, u16, R, R>),
+                (kind!(I), false) => with!(binary::<$operation, u16, R, I>),
+                (kind!(M), false) => with!(binary::<$operation, u16, R, M>),
                 _ => None,
             }
         };
@@ -266,18 +287,11 @@ fn after_a_move(first: Shape, second: Shape) -> Option<Handler> {
 /// Arithmetic on 32 bits in two registers, and any jump on the carry that comes out.
 fn through_the_carry(first: Shape, second: Shape, condition: Option<u8>) -> Option<Handler> {
     macro_rules! halves {
-        ($first:expr, $second:expr) => {{
-            let with_jump = conditioned!(condition.unwrap_or(0), [2 3], handler!(|cpu, at, env| {
-                chain::before(cpu, at, meaning!($first), #[inline(always)] |cpu, at| {
-                    chain::with_branch::<CONDITION>(cpu, at, meaning!($second))
-                })
-            }));
-            with_jump.or(Some(handler!(|cpu, at, env| {
-                chain::before(cpu, at, meaning!($first), #[inline(always)] |cpu, at| {
-                    chain::single(cpu, at, env, meaning!($second))
-                })
-            })))
-        }};
+        ($first:expr, $second:expr) => {
+            condition
+                .and_then(|it| triple!(at, meaning!($first), meaning!($second), it, [2 3]))
+                .or(pair!(at, meaning!($first), meaning!($second)))
+        };
     }
     let (rr, ri) = ((kind!(R), kind!(R)), (kind!(R), kind!(I)));
     match (first.mnemonic, second.mnemonic, (first.forms, second.forms)) {
@@ -305,28 +319,15 @@ fn through_the_carry(first: Shape, second: Shape, condition: Option<u8>) -> Opti
 }
 
 fn before_another(first: Shape, second: Shape) -> Option<Handler> {
-    macro_rules! pair {
-        ($second:expr) => {
-            Some(handler!(|cpu, at, env| {
-                chain::before(
-                    cpu,
-                    at,
-                    first!(),
-                    #[inline(always)]
-                    |cpu, at| chain::single(cpu, at, env, $second),
-                )
-            }))
-        };
-    }
     common!(
         first,
         first,
         match (second.mnemonic, second.interest) {
-            (N::Jmp, _) => pair!(meaning!(control::jmp)),
-            (N::Loop, _) => pair!(meaning!(control::loop_::<u16>)),
-            (N::Call, Interest::None) => pair!(meaning!(control::call::<u16>)),
-            (N::Ret, Interest::None) => pair!(meaning!(control::ret::<u16>)),
-            _ => common!(second, second, pair!(second!())),
+            (N::Jmp, _) => pair!(at, first!(), meaning!(control::jmp)),
+            (N::Loop, _) => pair!(at, first!(), meaning!(control::loop_::<u16>)),
+            (N::Call, Interest::None) => pair!(at, first!(), meaning!(control::call::<u16>)),
+            (N::Ret, Interest::None) => pair!(at, first!(), meaning!(control::ret::<u16>)),
+            _ => common!(second, second, pair!(at, first!(), second!())),
         }
     )
 }

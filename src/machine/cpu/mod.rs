@@ -10,7 +10,9 @@
 mod access;
 mod cache;
 pub mod calls;
+mod careful;
 mod chain;
+mod cursor;
 pub mod decode;
 pub mod describe;
 pub mod flags;
@@ -110,7 +112,7 @@ pub struct Cpu {
     /// Whether the observer wants every step.
     is_stepped: bool,
     deadline: u64,
-    /// A block may be entered only up to this time.
+    /// A block may begin only up to this time.
     chain_limit: u64,
     exit: Option<Exit>,
 }

@@ -79,9 +79,9 @@ pub struct Op {
     /// position. Until there is a link it is [`UNLINKED`].
     pub link_cost: i16,
     pub displacement: u16,
-    /// Of the instruction, as `at` is.
-    pub linear: Linear,
+    /// Where the instruction is, in both forms.
     pub at: Far,
+    pub linear: Linear,
     pub next_ip: u16,
     pub destination: Operand,
     pub source: Operand,
@@ -103,13 +103,6 @@ impl Op {
         };
         let offset = regs.word(self.base).wrapping_add(index).wrapping_add(self.displacement);
         Far::new(regs.word(self.segment), offset)
-    }
-
-    /// AX, for an instruction whose source is no register. Writing AL by this number, which the
-    /// compiler cannot see, stores the whole word; after a store of one byte the next read stalls.
-    #[inline(always)]
-    pub fn accumulator(&self) -> Reg {
-        self.source.reg
     }
 
     /// The address of whichever operand is in memory.

@@ -1,8 +1,8 @@
 //! The registers that a real-mode program sees.
 
-use super::chain::rarely;
 use super::flags::Flags;
 use crate::memory::Far;
+use crate::rarely;
 
 /// A register by its number in the instruction encoding; segment registers follow. As a byte
 /// operand, 0 to 3 are AL to BL and 4 to 7 are AH to BH.
@@ -60,13 +60,15 @@ pub struct Values {
 }
 
 impl Values {
+    /// The registers up to `last_written` go word by word: a wide load of one that was just written
+    /// would stall the host.
     #[inline(always)]
-    pub fn copy_from(&mut self, regs: &Registers) {
-        // Word by word: one wide load of registers that were just written would stall the host.
-        for (to, from) in self.low.iter_mut().zip(&regs.low).take(8) {
+    pub fn copy_from(&mut self, regs: &Registers, last_written: Reg) {
+        let apart = last_written as usize + 1;
+        for (to, from) in self.low.iter_mut().zip(&regs.low).take(apart) {
             to[..2].copy_from_slice(&from[..2]);
         }
-        self.low[8..].copy_from_slice(&regs.low[8..]);
+        self.low[apart..].copy_from_slice(&regs.low[apart..]);
         self.high.copy_from_slice(&regs.high[..8]);
     }
 
@@ -106,7 +108,8 @@ impl Registers {
     #[inline(always)]
     pub fn set_byte(&mut self, reg: Reg, value: u8) {
         let mut merge = |number: usize, shift: u32| {
-            let others = u32::from_le_bytes(self.low[number]) & !(0xFF << shift);
+            // Less the top bit, which is zero anyway, or the compiler would store the byte alone.
+            let others = u32::from_le_bytes(self.low[number]) & !(0xFF << shift | 1 << 31);
             self.low[number] = (others | u32::from(value) << shift).to_le_bytes();
         };
         match (reg as usize).checked_sub(4) {

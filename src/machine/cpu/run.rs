@@ -4,6 +4,7 @@
 use super::access::Careful;
 use super::cache::{BLOCK_LENGTH, Cache};
 use super::chain::{self, Env};
+use super::op::UNLINKED;
 use super::ops::control;
 use super::{Bus, Cause, Cpu, Exit, Observer, vector};
 use iced_x86::{Instruction, Mnemonic};
@@ -11,6 +12,7 @@ use iced_x86::{Instruction, Mnemonic};
 /// Handlers call each other in tail position. An optimised build makes those calls jumps; this
 /// bound on a chain's steps keeps the stack small in any build that does not.
 const CHAIN_STEPS: u64 = if cfg!(debug_assertions) { 256 } else { 8192 };
+const _: () = assert!(CHAIN_STEPS + BLOCK_LENGTH < UNLINKED as u64);
 
 impl Cpu {
     /// Runs until the clock reaches `deadline`, or something needs the caller.

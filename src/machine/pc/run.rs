@@ -192,21 +192,21 @@ impl Machine {
         }
 
         let Some(monitor) = monitor else { return stop };
-        let touches = self.cpu.memory.take_touches();
+        let touches = self.cpu.memory.has_touches().then(|| self.cpu.memory.take_touches());
         let unsupported = self.devices.unsupported.count != unsupported_before;
         let output = self.dos.as_ref().map_or(&[][..], |dos| dos.output_since(output_before));
         let for_dos = self.dos.as_ref().is_some_and(Dos::is_in_a_hook);
         let end = ServiceEnd {
             entry,
             outcome,
-            touches: &touches,
+            touches: touches.as_deref().unwrap_or_default(),
             unsupported,
             only_asked,
             output,
             for_dos,
         };
         let verdict = monitor.service_ends(&mut self.cpu, &end);
-        self.cpu.memory.recycle_touches(touches);
+        touches.into_iter().for_each(|touches| self.cpu.memory.recycle_touches(touches));
         events.iter().for_each(|event| monitor.process_event(&mut self.cpu, event));
         stop.or((verdict == Verdict::Pause).then(|| Stop::Paused.into()))
     }

@@ -32,7 +32,7 @@ fn round<const WHICH: u8, W: Width>(cpu: &mut impl Access, op: &Op) -> Result<()
             let other = cpu.read(destination)?;
             Sub::apply(&mut cpu.regs.flags, value, other);
         }
-        _ => value.put(&mut cpu.regs, op.accumulator()),
+        _ => value.put(&mut cpu.regs, Reg::Ax),
     }
     Ok(())
 }

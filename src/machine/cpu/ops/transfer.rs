@@ -82,7 +82,7 @@ pub fn read_pointer<W: Width>(cpu: &mut impl Access, op: &Op) -> Result<(u16, W)
 #[inline(always)]
 pub fn xlat(cpu: &mut impl Access, op: &Op) -> Executed {
     let entry = cpu.read(cpu.regs.far(op.segment, Reg::Bx).plus(cpu.regs.al().into()))?;
-    cpu.regs.set_byte(op.accumulator(), entry);
+    cpu.regs.set_al(entry);
     Ok(Onward::Next)
 }
 

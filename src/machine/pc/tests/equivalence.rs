@@ -1,6 +1,7 @@
 //! Chains of cached ops, and single steps with nothing cached, must be the same machine.
 
-use crate::cpu::{Model, Observer};
+use crate::bios::rom::Entry;
+use crate::cpu::{Cpu, Model, Observer, Verdict};
 use crate::pc::keys::Script;
 use crate::pc::testing::{assemble, config, load, load_image};
 use crate::pc::{Config, Limits, Machine, Monitor, Stop};
@@ -21,6 +22,15 @@ static PROLOGUE: LazyLock<Vec<u8>> = LazyLock::new(|| {
     assemble(source).image
 });
 
+/// `shl`, `shr` and `sar` with `rcl` or `rcr`; `add` with `adc`; `sub` with `sbb`.
+const THROUGH_THE_CARRY: &[[u8; 4]] = &[
+    [0xD1, 0xE0, 0xD1, 0xD2],
+    [0xD1, 0xEA, 0xD1, 0xD8],
+    [0xD1, 0xFA, 0xD1, 0xD8],
+    [0x01, 0xC8, 0x11, 0xDA],
+    [0x29, 0xC8, 0x19, 0xDA],
+];
+
 /// Instructions as bytes, since most of what they are is random. The program lies at 200h to 2FFh.
 fn instruction() -> impl Strategy<Value = Vec<u8>> {
     let byte = any::<u8>;
@@ -36,6 +46,18 @@ fn instruction() -> impl Strategy<Value = Vec<u8>> {
         8 => (one_of(&[0xC0, 0xE8, 0xF8]), 0u8..8, byte()).prop_map(|(operation, reg, value)| vec![0x83, operation | reg, value]),
         6 => (one_of(&[0x88, 0x89, 0x8A, 0x8B]), one_of(&[0x04, 0x05, 0xC1, 0xC2]), 0u8..4).prop_map(|(opcode, modrm, reg)| vec![opcode, modrm | reg << 3]),
         3 => (one_of(&[0xAA, 0xAC, 0xB8, 0xD1]), one_of(&[0xE0, 0xEA, 0x46]), 0x40u8..0x60).prop_map(|(opcode, second, third)| vec![opcode, second, third]),
+        // A load or a step, and then a comparison of that register or arithmetic on it.
+        8 => (one_of(&[0x8B, 0x8A, 0x03]), one_of(&[0x04, 0x00, 0xC1]), one_of(&[0x3B, 0x3A, 0x03, 0x2B, 0x23, 0x33]), one_of(&[0x05, 0x01, 0xC2]), 0u8..4)
+            .prop_map(|(first, from, second, with, reg)| vec![first, from | reg << 3, second, with | reg << 3]),
+        4 => (one_of(&[0x40, 0x48]), 0u8..4, byte(), 0x72u8..0x80)
+            .prop_map(|(step, reg, value, jump)| vec![step | reg, 0x83, 0xF8 | reg, value, jump, 1, 0x46]),
+        // Through the carry from one register into another, and perhaps a jump on it.
+        4 => (proptest::sample::select(THROUGH_THE_CARRY), one_of(&[0x72, 0x73, 0xB3]))
+            .prop_map(|(pair, then)| [&pair[..], &[then, 1, 0x46]].concat()),
+        2 => one_of(&[0xAA, 0xAC, 0x46]).prop_map(|beside| vec![beside, 0xD7, beside]),
+        // Changes the immediate of the next instruction: `add [cs:bx + 6], ax` after a call finds it.
+        2 => (one_of(&[0x00, 0x01]), one_of(&[0x05, 0x3D, 0xB9]))
+            .prop_map(|(write, opcode)| vec![0xE8, 0, 0, 0x5B, 0x2E, write, 0x47, 6, opcode, 1, 2]),
         // Writes into the program itself.
         4 => (one_of(&[0x00, 0x01, 0x88, 0x89]), 0u8..8, byte()).prop_map(|(opcode, reg, low)| vec![opcode, reg << 3 | 6, low / 2, 2]),
         3 => (byte(), one_of(&[0xF2, 0xF3, 0x90]), one_of(&[0xA4, 0xA5, 0xA6, 0xA7, 0xAA, 0xAB, 0xAC, 0xAE, 0xAF]))
@@ -178,6 +200,28 @@ fn printing_for_a_loop_in_one_go_gives_the_run_that_running_it_does() {
         assert!(state(&mut counted) == state(&mut run), "{body}");
         assert!(counted.cpu().memory.bytes() == run.cpu().memory.bytes(), "{body}");
     }
+}
+
+#[test]
+fn most_calls_of_a_loop_that_only_prints_are_never_made() {
+    struct Calls(usize);
+    impl Observer for Calls {}
+    impl Monitor for Calls {
+        fn can_miss_repeats(&self) -> bool {
+            true
+        }
+
+        fn service_begins(&mut self, _: &mut Cpu, _: Entry) -> Verdict {
+            self.0 += 1;
+            Verdict::Continue
+        }
+    }
+    let limits = Limits { instructions: Some(500_000), ..Limits::default() };
+    let body = "again: mov ah, 2 | mov dl, 'x' | int 21h | jmp again";
+    let (mut machine, mut calls) = (load(&Config { limits, ..config() }, body), Calls(0));
+    machine.run_to_stop(Some(&mut calls));
+    let printed = machine.take_output().len();
+    assert!(printed > 99_000 && calls.0 < printed / 20, "{} calls for {printed} bytes", calls.0);
 }
 
 #[test]
