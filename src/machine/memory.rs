@@ -12,6 +12,7 @@ mod upper;
 pub use pages::PAGE;
 pub use upper::{EXPANDED, EXTENDED, FRAME_SLOTS, HIGH_AREA, PAGE_FRAME, UPPER_BLOCKS};
 
+use crate::hint::rarely;
 use std::fmt;
 use std::ops::Range;
 
@@ -385,7 +386,7 @@ impl Memory {
         let [found, among, wanted] = [found, [among; 4], all_wanted].map(u32::from_le_bytes);
         let wraps = usize::from(at.offset) + N > 0x1_0000;
         if found & among != wanted || wraps {
-            crate::rarely();
+            rarely();
             return None;
         }
         Some(start)

@@ -5,8 +5,8 @@
 
 use super::Cpu;
 use super::registers::{Reg, Registers, Values};
+use crate::hint::rarely;
 use crate::memory::{Far, Linear};
-use crate::rarely;
 
 /// More frames than a 64 KiB stack holds; past it the oldest half is forgotten.
 const DEPTH_LIMIT: usize = 40_000;
@@ -99,6 +99,7 @@ struct Trace {
     by: Linear,
     /// The low half of the step at which it began.
     began: u32,
+    value: u16,
     source: Option<Source>,
 }
 
@@ -127,7 +128,7 @@ pub struct CallStack {
     pushes: Box<[Trace; PUSHES]>,
     /// The offset of the innermost frame's slot, or [`NO_CEILING`].
     ceiling: u32,
-    /// The step at which the last push began of the innermost routine, or of those around it.
+    /// When the latest push began, not counting those of routines that have returned.
     last_push: u64,
     /// The last call, return or monitored jump, and the step after it.
     pub transfer: (Linear, u64),
@@ -238,7 +239,7 @@ impl CallStack {
         }
     }
 
-    /// Whether the innermost routine has.
+    /// Whether the innermost routine has pushed anything.
     pub fn has_pushed(&self) -> bool {
         self.innermost().is_some_and(|frame| (frame.entered..NEVER).contains(&self.last_push))
     }
@@ -279,16 +280,17 @@ impl CallStack {
 
     /// The instruction at `by`, which began at the step `began`, has filled `slot`.
     #[inline(always)]
-    pub fn note_push(&mut self, slot: Far, by: Linear, began: u64, source: Source) {
+    pub fn note_push(&mut self, slot: Far, by: Linear, began: u64, source: Source, value: u16) {
         self.last_push = began;
-        self.pushes[index(slot)] = Trace { slot, by, began: began as u32, source: Some(source) };
+        self.pushes[index(slot)] =
+            Trace { slot, by, began: began as u32, value, source: Some(source) };
     }
 }
 
 impl Cpu {
-    /// The push that filled `slot`, with the value that is there now.
+    /// The push that filled `slot`.
     pub fn push_at(&self, slot: Far) -> Option<Push> {
-        let Trace { by, began, source, .. } =
+        let Trace { by, began, value, source, .. } =
             Some(self.calls.pushes[index(slot)]).filter(|trace| trace.slot == slot)?;
         let age = (self.clock as u32).wrapping_sub(began);
         Some(Push {
@@ -296,7 +298,7 @@ impl Cpu {
             step: self.clock.saturating_sub(age.into()) + 1,
             register: if let Source::Register(reg) = source? { Some(reg) } else { None },
             is_computed: source == Some(Source::Computed),
-            value: self.memory.peek_word(slot),
+            value,
         })
     }
 }

@@ -12,8 +12,8 @@ use super::cursor::Cursor;
 use super::op::{Executed, Onward, Op, UNLINKED};
 use super::op_pointer::OpPointer;
 use super::{Bus, Cpu, Observer};
+use crate::hint::rarely;
 use crate::memory::Far;
-use crate::rarely;
 
 /// Runs an op, and whatever follows it.
 pub type Handler = fn(&mut Cpu, Cursor, &mut Env);

@@ -71,7 +71,6 @@ fn spell_as_later_chips_do(bytes: &mut [u8]) -> Option<u8> {
 
 /// The instruction's operands, in an op that still lacks its handler.
 pub(super) fn operands(instruction: &Instruction, cs: u16, position: u8) -> Op {
-    // An operand that is no register names the accumulator: see `Op::accumulator`.
     let none = Operand { kind: OperandKind::Immediate, reg: Reg::Ax };
     let at = Far::new(cs, instruction.ip16());
     let mut op = Op {

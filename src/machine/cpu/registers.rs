@@ -1,8 +1,8 @@
 //! The registers that a real-mode program sees.
 
 use super::flags::Flags;
+use crate::hint::rarely;
 use crate::memory::Far;
-use crate::rarely;
 
 /// A register by its number in the instruction encoding; segment registers follow. As a byte
 /// operand, 0 to 3 are AL to BL and 4 to 7 are AH to BH.

@@ -30,7 +30,7 @@ pub trait Monitor: Observer {
         false
     }
 
-    /// Whether those of a loop that only prints must still be seen.
+    /// Whether the rounds of a loop that only prints must all be seen.
     fn needs_all_printing(&self) -> bool {
         false
     }

@@ -10,11 +10,13 @@ use crate::bios::rom::Entry;
 use crate::bios::video::{self, VideoMode};
 use crate::bios::{Call, Outcome};
 use crate::cpu::{Cpu, Reg};
-use crate::memory::{Linear, VIDEO_WINDOW};
+use crate::memory::{Far, Linear, Touch, VIDEO_WINDOW};
 use std::ops::Range;
 
 /// All the memory in which printing leaves a trace.
 pub const CURSOR_PLACES: Range<Linear> = CURSORS.linear()..CURSORS.plus(16).linear();
+/// The bytes of a `pushad`.
+const LONGEST_PUSH: Linear = 32;
 /// The most that is printed in one go, so that a front end stays alive.
 const MOST_BYTES: u64 = 4096;
 /// More work than a byte can be in a text mode, with a scroll and a picture kept.
@@ -31,11 +33,27 @@ enum Printer {
 pub struct Printing {
     by: Option<Printer>,
     text: Vec<u8>,
+    /// Whether the rest of the round depends on printing, or printing may on it.
+    is_entangled: bool,
 }
 
 impl Printing {
     pub fn is_empty(&self) -> bool {
         self.text.is_empty()
+    }
+
+    /// An instruction at `at`, or a service that does not print, has run.
+    pub fn note_other(&mut self, cpu: &Cpu, at: Far, touches: &[Touch]) {
+        let top = cpu.regs.ss_sp().linear();
+        // What the round changes and puts back could be the page on show, say.
+        let changes_a_variable = |touch: &Touch| {
+            matches!(*touch, Touch::Write { address, old, new }
+                if old != new && !(top..top + LONGEST_PUSH).contains(&address))
+        };
+        self.is_entangled |= at.linear().min(top) < CURSOR_PLACES.end
+            || touches
+                .iter()
+                .any(|it| CURSOR_PLACES.contains(&it.address()) || changes_a_variable(it));
     }
 
     /// Takes the service's text, if printing that is all that it did and would do again.
@@ -73,7 +91,7 @@ impl Machine {
         let work_left = self.work_allowed.saturating_sub(self.bios.work);
         let rounds =
             rounds.min(MOST_BYTES / length).min(work_left / (length * MOST_WORK + other_work));
-        if rounds == 0 || !VideoMode::current(&self.cpu.memory).is_text() {
+        if rounds == 0 || printing.is_entangled || !VideoMode::current(&self.cpu.memory).is_text() {
             return 0;
         }
         let text = printing.text.repeat(rounds as usize);

@@ -48,14 +48,11 @@ struct Round {
     /// Whether they touched any state outside the registers and plain memory.
     reaches_out: bool,
     printing: Printing,
-    /// Whether anything but printing touched the cursor's place.
-    minds_the_cursor: bool,
 }
 
 impl Round {
     fn note<'a>(&mut self, touches: impl IntoIterator<Item = &'a Touch>) {
         for touch in touches {
-            self.minds_the_cursor |= CURSOR_PLACES.contains(&touch.address());
             self.reaches_out |= VIDEO_WINDOW.contains(&touch.address());
             if let Touch::Write { address, old, .. } = *touch
                 && self.written.iter().all(|&(known, _)| known != address)
@@ -73,7 +70,7 @@ impl Observer for Round {
 
     fn after(
         &mut self,
-        _: &mut Cpu,
+        cpu: &mut Cpu,
         at: Far,
         instruction: &Instruction,
         touches: &[Touch],
@@ -86,7 +83,7 @@ impl Observer for Round {
                     instruction.mnemonic(),
                     Hlt | In | Insb | Insd | Insw | Out | Outsb | Outsd | Outsw
                 );
-        self.minds_the_cursor |= at.linear() < CURSOR_PLACES.end;
+        self.printing.note_other(cpu, at, touches);
         self.note(touches);
         Verdict::Continue
     }
@@ -102,6 +99,7 @@ impl Monitor for Round {
             self.note(end.touches.iter().filter(|it| !CURSOR_PLACES.contains(&it.address())));
         } else {
             self.reaches_out |= !end.only_asked || end.outcome != Outcome::Done;
+            self.printing.note_other(cpu, cpu.regs.cs_ip(), end.touches);
             self.note(end.touches);
         }
         Verdict::Continue
@@ -109,7 +107,7 @@ impl Monitor for Round {
 }
 
 impl Machine {
-    /// Runs a few steps, and if they were a round of a waiting loop, counts off as many as fit before `end`.
+    /// Runs a few steps, and if they were a round of such a loop, counts off as many as fit before `end`.
     #[inline(never)]
     pub(super) fn look_for_spinning(
         &mut self,
@@ -146,7 +144,7 @@ impl Machine {
                 let mut rounds = (end - self.now()) / length;
                 let mut due = end;
                 if !round.printing.is_empty() {
-                    if round.minds_the_cursor || monitor.is_some_and(|it| it.needs_all_printing()) {
+                    if monitor.is_some_and(|it| it.needs_all_printing()) {
                         break;
                     }
                     rounds = self.print_again(&round.printing, rounds, work);

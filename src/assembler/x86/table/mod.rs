@@ -18,8 +18,12 @@ const CONDITIONS: [&str; 16] = [
     "l nge", "ge nl", "le ng", "g nle",
 ];
 
+const MOST_MNEMONICS: usize = 448;
+
 static MNEMONICS: LazyLock<MnemonicTable> = LazyLock::new(|| {
-    let mut table = MnemonicTable::default();
+    // Growing would copy and hash them again, at every start.
+    let by_name = FastMap::with_capacity_and_hasher(MOST_MNEMONICS, Default::default());
+    let mut table = MnemonicTable { entries: Vec::with_capacity(MOST_MNEMONICS), by_name };
     integer::add_to(&mut table);
     control::add_to(&mut table);
     system::add_to(&mut table);
@@ -45,7 +49,6 @@ pub struct Forms {
     pub waiting: Waiting,
 }
 
-#[derive(Default)]
 struct MnemonicTable {
     entries: Vec<Forms>,
     by_name: FastMap<Box<[u8]>, usize>,

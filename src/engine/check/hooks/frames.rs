@@ -43,7 +43,8 @@ impl Checker {
             OpKind::Register => Source::Register(decode::register(instruction.op0_register())),
             _ => Source::Computed,
         };
-        cpu.calls.note_push(cpu.regs.ss_sp(), at.linear(), cpu.clock - 1, source);
+        let value = if let Source::Register(reg) = source { cpu.regs.word(reg) } else { 0 };
+        cpu.calls.note_push(cpu.regs.ss_sp(), at.linear(), cpu.clock - 1, source, value);
     }
 
     #[inline]

@@ -127,6 +127,7 @@ fn stack_imbalance() {
         &[
             "segment code | ..start: call f | EXIT | f: xor ax, ax | push ax ;^ | {/pop ax} | ret ;! | segment stack stack | resb 256",
             "COM | call g | EXIT | g: push ax | call f | {add sp, 2/} | ret ;! | f: ret 2",
+            "COM | mov cx, 30 | call f | EXIT | f: push cx ;^ | mov bp, sp | .down: dec word [bp] | jnz .down | {/pop cx} | ret ;!",
             "COM | call f | EXIT | f: push ax ;^ | mov ax, 5 | {/pop ax} | ret ;!",
             "COM | mov bx, 1234h | call f | EXIT | f: push bx ;^ | {/pop bx} | ret ;!",
             "COM | call f | EXIT | f: push ax | pop ax | {pop bx/} ;^ | ret ;!",
@@ -149,6 +150,14 @@ fn swapped_pops() {
             "COM | call f | EXIT | f: push ax | push bx ;^ | mov ax, 1 | pop {ax/bx} ;! | pop {bx/ax} | ret",
             "COM | mov cx, 3 | call f | EXIT | f: push cx | push dx | push si ;^ | xor si, si | pop {cx/si} ;! | pop dx | pop {si/cx} | nop | ret",
         ],
+    );
+}
+
+#[test]
+fn a_push_is_a_save_by_what_it_pushed_and_not_by_what_is_put_there_later() {
+    assert_silent(
+        "COM | mov ax, 1 | mov bx, 2 | call f | EXIT | f: xor ax, ax | xor bx, bx | push ax | push bx \
+         | mov bp, sp | mov word [bp + 2], 1 | mov word [bp], 2 | pop ax | pop bx | ret",
     );
 }
 

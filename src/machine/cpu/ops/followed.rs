@@ -27,7 +27,7 @@ pub fn push<D: Form>(cpu: &mut Fast, op: &Op) -> Executed {
         OperandKind::Register => Source::Register(op.destination.reg),
         _ => Source::Computed,
     };
-    cpu.cpu.calls.note_push(top.plus(2u16.wrapping_neg()), op.linear, cpu.now, source);
+    cpu.cpu.calls.note_push(top.plus(2u16.wrapping_neg()), op.linear, cpu.now, source, value);
     Ok(Onward::Next)
 }
 

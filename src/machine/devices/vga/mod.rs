@@ -40,7 +40,7 @@ pub struct Vga {
 
 impl Default for Vga {
     fn default() -> Self {
-        // As the BIOS will leave them. It reads before it writes, which costs two faults a page.
+        // The BIOS will do the same, but reads first, so the host would fault each page in twice.
         let mut cells = banks::blank_cells();
         cells[..TEXT_CELLS].fill(BLANK_TEXT);
         Self {

@@ -337,7 +337,11 @@ impl Vga {
             let (start, ..) = registers.line_start(&geometry, row * geometry.row_height);
             (start..start + geometry.columns).map(|counter| registers.cell(self.text_word(counter)))
         };
-        registers.is_text().then(|| (0..geometry.rows()).flat_map(row).collect())
+        registers.is_text().then(|| {
+            let mut cells = Vec::with_capacity(geometry.rows() * geometry.columns);
+            (0..geometry.rows()).for_each(|number| cells.extend(row(number)));
+            cells
+        })
     }
 
     /// Whether the screen is all one colour, the cursors aside.

@@ -25,7 +25,7 @@ impl Dos {
         hooks::is_unhooked(call) && self.console.ansi.is_plain()
     }
 
-    /// Does for `text` what further calls of AH=02h or 09h would, after one that wrote it to the console.
+    /// Does for `text` what further calls of AH=02h or 09h would, after one that wrote it to the output.
     pub fn print_again(&mut self, call: &mut Call, text: &[u8]) {
         self.type_out(call, text);
         self.show_then(call, Entry::Vector(0x21), Next::Jump);

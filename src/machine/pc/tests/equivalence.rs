@@ -177,6 +177,8 @@ fn printing_for_a_loop_in_one_go_gives_the_run_that_running_it_does() {
         // These read what printing changes.
         "push 40h | pop es | mov ah, 2 | again: mov dl, 'x' | cmp byte [es:50h], 70 | jb .say | mov dl, 13 | .say: int 21h | jmp again".into(),
         "push 40h | pop ds | mov word [51h], '$$' | mov dx, 50h | mov ah, 9 | again: int 21h | jmp again".into(),
+        // And this changes where printing goes, and puts that back.
+        "push 40h | pop ds | again: mov byte [62h], 1 | mov ax, 0E41h | int 10h | mov byte [62h], 0 | mov al, 42h | int 10h | jmp again".into(),
         with_text("nop", "'Wrong choice', 13, 10"),
         with_text("nop", "10, 'a', 8, 'bc', 13"),
         with_text("nop", "'a', 9, 'b', 7"),
