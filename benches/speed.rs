@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs};
 
 const LAB86: &str = env!("CARGO_BIN_EXE_lab86");
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 5;
 const STARTS: usize = 300;
 
 /// What a workload spends its time on.
