@@ -6,9 +6,21 @@ use super::chain::Env;
 use super::op::{Onward, Op};
 use super::{Cause, Cpu, Exception, Exit, Interest, Model, Verdict, vector};
 
-/// Leaves IP and the clock exact.
+/// Leaves IP and the clock exact. Inlined, its locals would keep the handler from ending in a jump.
+#[inline(never)]
+pub fn step(cpu: &mut Cpu, op: &Op, source: &Decoded, env: &mut Env) -> Onward {
+    let flow = if env.observer.is_some() {
+        execute_observed(cpu, op, source, env)
+    } else {
+        execute(cpu, op, source, env)
+    };
+    let must_leave =
+        cpu.clock >= cpu.chain_limit || cpu.exit.is_some() || cpu.memory.has_changed_code();
+    if must_leave { Onward::Leave } else { flow }
+}
+
 #[inline(always)]
-pub fn execute(cpu: &mut Cpu, op: &Op, source: &Decoded, env: &mut Env) -> Onward {
+fn execute(cpu: &mut Cpu, op: &Op, source: &Decoded, env: &mut Env) -> Onward {
     let instruction = &source.instruction;
     cpu.regs.ip = op.next_ip;
     let step = (source.careful)(&mut Careful { cpu, bus: env.bus, instruction }, op);
@@ -20,7 +32,7 @@ pub fn execute(cpu: &mut Cpu, op: &Op, source: &Decoded, env: &mut Env) -> Onwar
 }
 
 #[inline(always)]
-pub fn execute_observed(cpu: &mut Cpu, op: &Op, source: &Decoded, env: &mut Env) -> Onward {
+fn execute_observed(cpu: &mut Cpu, op: &Op, source: &Decoded, env: &mut Env) -> Onward {
     let (instruction, at) = (&source.instruction, op.at);
     if source.interest == Interest::Everything || cpu.is_stepped {
         cpu.regs.ip = at.offset;

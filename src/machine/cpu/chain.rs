@@ -7,7 +7,7 @@
 
 use super::access::{Careful, Fast};
 use super::cache::{Cache, Starts};
-use super::careful::{execute, execute_observed};
+use super::careful;
 use super::cursor::Cursor;
 use super::op::{Executed, Onward, Op, UNLINKED};
 use super::op_pointer::OpPointer;
@@ -237,17 +237,8 @@ pub fn resume(cpu: &mut Cpu, op: Cursor, _: &mut Env) {
 /// The handler of the instructions that have no fast form, and where the fast ones fall back.
 #[inline(never)]
 pub fn with_care(cpu: &mut Cpu, op: Cursor, env: &mut Env) {
-    let source = env.cache.source(env.index_of(op));
     cpu.clock = op.now(cpu);
-    let flow = if env.observer.is_some() {
-        execute_observed(cpu, &op, source, env)
-    } else {
-        execute(cpu, &op, source, env)
-    };
-    let must_leave =
-        cpu.clock >= cpu.chain_limit || cpu.exit.is_some() || cpu.memory.has_changed_code();
-    let next = match flow {
-        _ if must_leave => None,
+    let next = match careful::step(cpu, &op, env.cache.source(env.index_of(op)), env) {
         Onward::Next => Some(op.op.next()),
         Onward::Branch | Onward::Jump => env.op_at(cpu.regs.cs_ip()),
         Onward::Leave => None,

@@ -11,7 +11,7 @@ use iced_x86::{Instruction, Mnemonic};
 
 /// Handlers call each other in tail position. An optimised build makes those calls jumps; this
 /// bound on a chain's steps keeps the stack small in any build that does not.
-const CHAIN_STEPS: u64 = if cfg!(debug_assertions) { 256 } else { 8192 };
+const CHAIN_STEPS: u64 = if cfg!(debug_assertions) { 256 } else { 2048 };
 const _: () = assert!(CHAIN_STEPS + BLOCK_LENGTH < UNLINKED as u64);
 
 impl Cpu {
